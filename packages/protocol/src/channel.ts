@@ -1,0 +1,14 @@
+/** One end of an ordered byte stream: a socket, a MessagePort or a simulated link. */
+export interface Channel {
+  /** The channel may keep `bytes`; the caller never changes them afterwards. */
+  write(bytes: Buffer): void;
+  /** Sends what was written if it can, then ends. The listener hears nothing more, not even `closed`. */
+  close(): void;
+}
+
+export interface ChannelListener {
+  /** The listener may keep `bytes`; the channel never changes them afterwards. */
+  received(bytes: Buffer): void;
+  /** The stream ended, broke or never opened. */
+  closed(cause?: Error): void;
+}

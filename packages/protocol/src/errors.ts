@@ -1,0 +1,72 @@
+/** The error field of a reply. */
+export const ErrorCode = {
+  ok: 0,
+  systemError: -1,
+  runtimeInconsistency: -2,
+  connectionLoss: -4,
+  marshallingError: -5,
+  unimplemented: -6,
+  badArguments: -8,
+  unknownSession: -12,
+  newConfigNoQuorum: -13,
+  reconfigInProgress: -14,
+  noNode: -101,
+  noAuth: -102,
+  badVersion: -103,
+  noChildrenForEphemerals: -108,
+  nodeExists: -110,
+  notEmpty: -111,
+  sessionExpired: -112,
+  invalidAcl: -114,
+  authFailed: -115,
+  sessionMoved: -118,
+  notReadOnly: -119,
+  ephemeralOnLocalSession: -120,
+  noWatcher: -121,
+  reconfigDisabled: -123,
+  authRequired: -124,
+  quotaExceeded: -125,
+  throttled: -127,
+} as const;
+export type ErrorCode = (typeof ErrorCode)[keyof typeof ErrorCode];
+
+const BRAND = Symbol.for("pocketzoo.error");
+
+/**
+ * The base of every error that Pocketzoo throws. A subclass sets the static `code`, and `instanceof` compares codes,
+ * so it holds between the all-in-one package and the scoped ones.
+ */
+export class PocketzooError extends Error {
+  static readonly code: string = "POCKETZOO";
+  readonly code: string;
+
+  constructor(message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = new.target.code;
+    this.name = errorName(this.code);
+  }
+
+  get [BRAND](): true {
+    return true;
+  }
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (typeof value !== "object" || value === null || !(BRAND in value)) return false;
+    // biome-ignore lint/complexity/noThisInStatic: `this` is the subclass being tested for
+    const { code } = this;
+    return code === PocketzooError.code || code === (value as PocketzooError).code;
+  }
+}
+
+/** NO_NODE gives NoNodeError. Class names would not survive a minifier. */
+function errorName(code: string): string {
+  return `${code.toLowerCase().replace(/(?:^|_)(.)/g, (_, initial: string) => initial.toUpperCase())}Error`;
+}
+
+export class MarshallingError extends PocketzooError {
+  static override readonly code = "MARSHALLING";
+}
+
+export class InvalidOptionError extends PocketzooError {
+  static override readonly code = "INVALID_OPTION";
+}

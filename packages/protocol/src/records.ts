@@ -1,0 +1,69 @@
+import type { Reader } from "./reader.ts";
+import type { Writer } from "./writer.ts";
+
+export interface Stat {
+  czxid: bigint;
+  mzxid: bigint;
+  /** Milliseconds since 1970, by the leader's clock. */
+  ctime: number;
+  mtime: number;
+  version: number;
+  cversion: number;
+  aversion: number;
+  /** The owning session's id, or 0 for a node that is not ephemeral. */
+  ephemeralOwner: bigint;
+  dataLength: number;
+  numChildren: number;
+  pzxid: bigint;
+}
+
+export function readStat(reader: Reader): Stat {
+  return {
+    czxid: reader.long(),
+    mzxid: reader.long(),
+    ctime: reader.longAsNumber(),
+    mtime: reader.longAsNumber(),
+    version: reader.int(),
+    cversion: reader.int(),
+    aversion: reader.int(),
+    ephemeralOwner: reader.long(),
+    dataLength: reader.int(),
+    numChildren: reader.int(),
+    pzxid: reader.long(),
+  };
+}
+
+export const Permission = { read: 1, write: 2, create: 4, delete: 8, admin: 16, all: 31 } as const;
+
+export interface Identity {
+  readonly scheme: string;
+  readonly id: string;
+}
+
+export interface AclEntry extends Identity {
+  /** A sum of `Permission` bits. */
+  readonly permissions: number;
+}
+
+export type Acl = readonly AclEntry[];
+
+export const OPEN_ACL: Acl = [{ permissions: Permission.all, scheme: "world", id: "anyone" }];
+
+/** Null reads as empty, here and in the strings: kazoo sends empty strings as null. */
+export function readAcl(reader: Reader): Acl {
+  return (
+    reader.list(() => ({ permissions: reader.int(), scheme: reader.string() ?? "", id: reader.string() ?? "" })) ?? []
+  );
+}
+
+export function writeAcl(writer: Writer, acl: Acl): void {
+  writer.list(acl, (_, entry) => writer.int(entry.permissions).string(entry.scheme).string(entry.id));
+}
+
+export function readStrings(reader: Reader): string[] {
+  return reader.list(() => reader.string() ?? "") ?? [];
+}
+
+export function writeStrings(writer: Writer, strings: readonly string[]): void {
+  writer.list(strings, (_, string) => writer.string(string));
+}

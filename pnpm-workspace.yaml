@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - test
+  - bench
+  - examples
+
+allowBuilds:
+  esbuild: true
+  msgpackr-extract: false
