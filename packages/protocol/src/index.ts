@@ -6,4 +6,5 @@ export * from "./paths.ts";
 export * from "./queue.ts";
 export * from "./reader.ts";
 export * from "./records.ts";
+export * from "./request-errors.ts";
 export * from "./writer.ts";

@@ -1,0 +1,239 @@
+import { ErrorCode, MarshallingError, PocketzooError } from "./errors.ts";
+
+export interface RequestErrorOptions extends ErrorOptions {
+  readonly path?: string | undefined;
+}
+
+/** What the errors that a reply can carry have in common. Test for a subclass, or for `PocketzooError`. */
+class RequestError extends PocketzooError {
+  /** The node that the request named, if it named one. */
+  readonly path: string | undefined;
+  /** In a failed multi, the position of the operation that caused it. */
+  operationIndex: number | undefined;
+
+  constructor(message: string, options?: RequestErrorOptions) {
+    super(message, options);
+    this.path = options?.path;
+  }
+}
+
+export type { RequestError };
+
+export class SystemError extends RequestError {
+  static override readonly code = "SYSTEM";
+}
+
+export class RuntimeInconsistencyError extends RequestError {
+  static override readonly code = "RUNTIME_INCONSISTENCY";
+}
+
+export class ConnectionLossError extends RequestError {
+  static override readonly code = "CONNECTION_LOSS";
+}
+
+export class UnimplementedError extends RequestError {
+  static override readonly code = "UNIMPLEMENTED";
+}
+
+export class BadArgumentsError extends RequestError {
+  static override readonly code = "BAD_ARGUMENTS";
+}
+
+export class UnknownSessionError extends RequestError {
+  static override readonly code = "UNKNOWN_SESSION";
+}
+
+export class NewConfigNoQuorumError extends RequestError {
+  static override readonly code = "NEW_CONFIG_NO_QUORUM";
+}
+
+export class ReconfigInProgressError extends RequestError {
+  static override readonly code = "RECONFIG_IN_PROGRESS";
+}
+
+export class NoNodeError extends RequestError {
+  static override readonly code = "NO_NODE";
+}
+
+export class NoAuthError extends RequestError {
+  static override readonly code = "NO_AUTH";
+}
+
+export class BadVersionError extends RequestError {
+  static override readonly code = "BAD_VERSION";
+}
+
+export class NoChildrenForEphemeralsError extends RequestError {
+  static override readonly code = "NO_CHILDREN_FOR_EPHEMERALS";
+}
+
+export class NodeExistsError extends RequestError {
+  static override readonly code = "NODE_EXISTS";
+}
+
+export class NotEmptyError extends RequestError {
+  static override readonly code = "NOT_EMPTY";
+}
+
+export class SessionExpiredError extends RequestError {
+  static override readonly code = "SESSION_EXPIRED";
+}
+
+export class InvalidAclError extends RequestError {
+  static override readonly code = "INVALID_ACL";
+}
+
+export class AuthFailedError extends RequestError {
+  static override readonly code = "AUTH_FAILED";
+}
+
+export class SessionMovedError extends RequestError {
+  static override readonly code = "SESSION_MOVED";
+}
+
+export class NotReadOnlyError extends RequestError {
+  static override readonly code = "NOT_READ_ONLY";
+}
+
+export class EphemeralOnLocalSessionError extends RequestError {
+  static override readonly code = "EPHEMERAL_ON_LOCAL_SESSION";
+}
+
+export class NoWatcherError extends RequestError {
+  static override readonly code = "NO_WATCHER";
+}
+
+export class ReconfigDisabledError extends RequestError {
+  static override readonly code = "RECONFIG_DISABLED";
+}
+
+export class AuthRequiredError extends RequestError {
+  static override readonly code = "AUTH_REQUIRED";
+}
+
+export class QuotaExceededError extends RequestError {
+  static override readonly code = "QUOTA_EXCEEDED";
+}
+
+export class ThrottledError extends RequestError {
+  static override readonly code = "THROTTLED";
+}
+
+type Explanation = readonly [
+  type: new (message: string, options?: RequestErrorOptions) => PocketzooError,
+  cause: string,
+  remedy: string,
+];
+
+const EXPLANATIONS: Record<Exclude<ErrorCode, typeof ErrorCode.ok>, Explanation> = {
+  [ErrorCode.systemError]: [SystemError, "The server failed internally", "See the server's log."],
+  [ErrorCode.runtimeInconsistency]: [
+    RuntimeInconsistencyError,
+    "The operation was skipped",
+    "An earlier operation of its multi failed.",
+  ],
+  [ErrorCode.connectionLoss]: [
+    ConnectionLossError,
+    "The connection broke before the reply arrived",
+    "A write may or may not have happened: check before you repeat it.",
+  ],
+  [ErrorCode.marshallingError]: [
+    MarshallingError,
+    "The server could not decode the request",
+    "Check that its version supports the operation.",
+  ],
+  [ErrorCode.unimplemented]: [
+    UnimplementedError,
+    "The server does not offer this operation",
+    "Check its version and settings (TTL nodes need extendedTypesEnabled).",
+  ],
+  [ErrorCode.badArguments]: [BadArgumentsError, "The server refused the arguments", "Check the path and the options."],
+  [ErrorCode.unknownSession]: [
+    UnknownSessionError,
+    "The server does not know this session",
+    "Repeat the request in a new session.",
+  ],
+  [ErrorCode.newConfigNoQuorum]: [
+    NewConfigNoQuorumError,
+    "The new membership would have no quorum",
+    "Start the new voters and let them sync first.",
+  ],
+  [ErrorCode.reconfigInProgress]: [
+    ReconfigInProgressError,
+    "Another membership change is running",
+    "Try again when it has finished.",
+  ],
+  [ErrorCode.noNode]: [
+    NoNodeError,
+    "No such node",
+    "Create it first; if a create failed, its parent is missing, so pass parents: true.",
+  ],
+  [ErrorCode.noAuth]: [NoAuthError, "The ACL denies access", "Authenticate as an identity that has the permission."],
+  [ErrorCode.badVersion]: [
+    BadVersionError,
+    "The version does not match",
+    "Read it again and retry with the current version.",
+  ],
+  [ErrorCode.noChildrenForEphemerals]: [
+    NoChildrenForEphemeralsError,
+    "The parent is ephemeral and cannot have children",
+    "Use a persistent or container parent.",
+  ],
+  [ErrorCode.nodeExists]: [NodeExistsError, "The node already exists", "Set its data instead, or choose another name."],
+  [ErrorCode.notEmpty]: [NotEmptyError, "The node has children", "Delete them first, or pass recursive: true."],
+  [ErrorCode.sessionExpired]: [
+    SessionExpiredError,
+    "The session has ended, and its ephemeral nodes with it",
+    "Repeat the request in a new session if it still makes sense.",
+  ],
+  [ErrorCode.invalidAcl]: [
+    InvalidAclError,
+    "The ACL is not valid",
+    "Give at least one entry with a known scheme and a well-formed id; the auth scheme needs a login.",
+  ],
+  [ErrorCode.authFailed]: [
+    AuthFailedError,
+    "The server refused the credentials",
+    "Check the scheme, the user and the password.",
+  ],
+  [ErrorCode.sessionMoved]: [
+    SessionMovedError,
+    "The session now belongs to another connection",
+    "Use each session from one client at a time.",
+  ],
+  [ErrorCode.notReadOnly]: [
+    NotReadOnlyError,
+    "The server is read-only because it has no quorum",
+    "Write again once the quorum is back.",
+  ],
+  [ErrorCode.ephemeralOnLocalSession]: [
+    EphemeralOnLocalSessionError,
+    "A local session cannot own ephemeral nodes",
+    "Enable localSessionsUpgradingEnabled on the server.",
+  ],
+  [ErrorCode.noWatcher]: [NoWatcherError, "No such watch is set", "It may have fired already."],
+  [ErrorCode.reconfigDisabled]: [
+    ReconfigDisabledError,
+    "Membership changes are disabled",
+    "Set reconfigEnabled=true on every server.",
+  ],
+  [ErrorCode.authRequired]: [
+    AuthRequiredError,
+    "The server accepts only authenticated clients",
+    "Connect with the sasl or auth option.",
+  ],
+  [ErrorCode.quotaExceeded]: [
+    QuotaExceededError,
+    "The write would exceed a hard quota",
+    "Delete something, or raise the limit under /zookeeper/quota.",
+  ],
+  [ErrorCode.throttled]: [ThrottledError, "The server is overloaded and dropped the request", "Try again later."],
+};
+
+/** The error for a reply's error field. A code that this release does not know gives a `SystemError`. */
+export function errorForCode(code: number, path?: string, options?: ErrorOptions): PocketzooError {
+  const known = (EXPLANATIONS as Record<number, Explanation | undefined>)[code];
+  const [Type, cause, remedy] = known ?? [SystemError, `The server answered with error ${code}`, "See its log."];
+  const subject = path === undefined ? "" : ` (${JSON.stringify(path)})`;
+  return new Type(`${cause}${subject}. ${remedy}`, { ...options, path });
+}
