@@ -160,6 +160,9 @@ importers:
 
   packages/storage:
     dependencies:
+      '@pocketzoo/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       '@pocketzoo/zab':
         specifier: workspace:*
         version: link:../zab

@@ -1,0 +1,112 @@
+import {
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Disk, DiskFile } from "./disk.ts";
+import { isSegmentName } from "./manifest.ts";
+
+const PRIVATE_FILE = 0o600;
+const PRIVATE_DIRECTORY = 0o700;
+
+/** Real files, readable by their owner alone. The log may live in a directory of its own. */
+export class DirectoryDisk implements Disk {
+  readonly #dataDir: string;
+  readonly #logDir: string;
+
+  constructor(dataDir: string, logDir: string = dataDir) {
+    this.#dataDir = resolve(dataDir);
+    this.#logDir = resolve(logDir);
+  }
+
+  get directories(): string[] {
+    return [...new Set([this.#dataDir, this.#logDir])];
+  }
+
+  /** Creates whichever directories are missing, durably. */
+  makeDirectories(): void {
+    for (const directory of this.directories) {
+      const first = mkdirSync(directory, { recursive: true, mode: PRIVATE_DIRECTORY });
+      for (let made = directory; first && made.length >= first.length; made = dirname(made))
+        syncDirectory(dirname(made));
+    }
+  }
+
+  locate(name: string): string {
+    return join(this.#directoryOf(name), name);
+  }
+
+  list(): string[] {
+    return this.directories.flatMap((directory) =>
+      readdirSync(directory).filter((name) => this.#directoryOf(name) === directory),
+    );
+  }
+
+  create(name: string): DiskFile {
+    return openFile(this.locate(name), "w+");
+  }
+
+  open(name: string): DiskFile {
+    return openFile(this.locate(name), "r+");
+  }
+
+  rename(from: string, to: string): void {
+    renameSync(this.locate(from), this.locate(to));
+  }
+
+  remove(name: string): void {
+    rmSync(this.locate(name), { force: true });
+  }
+
+  syncNames(): void {
+    for (const directory of this.directories) syncDirectory(directory);
+  }
+
+  #directoryOf(name: string): string {
+    return isSegmentName(name) ? this.#logDir : this.#dataDir;
+  }
+}
+
+export function openFile(path: string, flags: "r" | "r+" | "w+" | "wx"): DiskFile {
+  const descriptor = openSync(path, flags, PRIVATE_FILE);
+  return {
+    size: () => fstatSync(descriptor).size,
+    read(offset, length) {
+      const bytes = Buffer.allocUnsafeSlow(length);
+      let done = 0;
+      for (let count = 1; count > 0 && done < length; done += count) {
+        count = readSync(descriptor, bytes, done, length - done, offset + done);
+      }
+      return bytes.subarray(0, done);
+    },
+    write(offset, bytes) {
+      for (let done = 0; done < bytes.length; ) {
+        done += writeSync(descriptor, bytes, done, bytes.length - done, offset + done);
+      }
+    },
+    truncate: (size) => ftruncateSync(descriptor, size),
+    sync: () => fdatasyncSync(descriptor),
+    close: () => closeSync(descriptor),
+  };
+}
+
+export function syncDirectory(path: string): void {
+  // Windows cannot open a directory, and journals its entries by itself.
+  if (process.platform === "win32") return;
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}

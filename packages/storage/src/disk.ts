@@ -1,0 +1,36 @@
+/** A flat directory with synchronous calls. Any call may throw, and after a throw nothing may be assumed. */
+export interface Disk {
+  /** Where a person would find this file. */
+  locate(name: string): string;
+  list(): string[];
+  /** Creates the file, empty, whether or not it existed. */
+  create(name: string): DiskFile;
+  open(name: string): DiskFile;
+  rename(from: string, to: string): void;
+  remove(name: string): void;
+  /** Makes creations, renames and removals durable. */
+  syncNames(): void;
+}
+
+export interface DiskFile {
+  size(): number;
+  /** Fewer bytes only at the end of the file. The caller owns the result. */
+  read(offset: number, length: number): Buffer;
+  write(offset: number, bytes: Uint8Array): void;
+  truncate(size: number): void;
+  /** Makes the contents durable. */
+  sync(): void;
+  close(): void;
+}
+
+export function withFile<Result>(file: DiskFile, use: (file: DiskFile) => Result): Result {
+  try {
+    return use(file);
+  } finally {
+    file.close();
+  }
+}
+
+export function readWhole(disk: Disk, name: string): Buffer {
+  return withFile(disk.open(name), (file) => file.read(0, file.size()));
+}

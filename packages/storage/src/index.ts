@@ -1,0 +1,13 @@
+export { FORMAT_VERSION } from "./blocks.ts";
+export { claimDataDir, refuseZooKeeperData } from "./data-dir.ts";
+export { DirectoryDisk, openFile, syncDirectory } from "./directory-disk.ts";
+export { type Disk, type DiskFile, withFile } from "./disk.ts";
+export { DataDamagedError, DataDirLockedError, DataDirMismatchError, UnsupportedFormatError } from "./errors.ts";
+export { type Inspection, inspect } from "./inspection.ts";
+export type { DirectoryLock } from "./lock.ts";
+export { filesOf, type Manifest, readManifest } from "./manifest.ts";
+export { MemoryDisk, type MemoryFiles } from "./memory-disk.ts";
+export { type Layout, type Recovery, type RecoveryOptions, recover } from "./recovery.ts";
+export { type Seed, seed } from "./seed.ts";
+export { readSnapshot, SnapshotWriter } from "./snapshot-file.ts";
+export { DEFAULT_SEGMENT_BYTES, Store } from "./store.ts";

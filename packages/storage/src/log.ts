@@ -1,0 +1,93 @@
+/**
+ * A log segment holds one block per fdatasync. Its body is a msgpack array of records:
+ *
+ *   [0, committed, [[zxid, previous, payload, membership], ...]]   entries were appended
+ *   [1, zxid]                                                      the entries after zxid were discarded
+ *
+ * A block is written only after the one before it is durable. So only the last block of the open segment can be torn,
+ * and a bad block with a good one after it is damage.
+ */
+import type { Entry, Membership, Write, Zxid } from "@pocketzoo/zab";
+import { type BlockWriter, decodeBody, encodeBody } from "./blocks.ts";
+
+const APPEND = 0;
+const TRUNCATE = 1;
+
+type EntryFields = [zxid: Zxid, previous: Zxid, payload: Uint8Array | null, membership: Membership | null];
+type LogRecord = [typeof APPEND, committed: Zxid, entries: EntryFields[]] | [typeof TRUNCATE, zxid: Zxid];
+
+export type LogWrite = Extract<Write, { kind: "append" | "truncate" }>;
+
+function toRecord(write: LogWrite): LogRecord {
+  if (write.kind === "truncate") return [TRUNCATE, write.zxid];
+  const fields = write.entries.map(
+    (entry): EntryFields => [entry.zxid, entry.previous, entry.payload, entry.membership],
+  );
+  return [APPEND, write.committed, fields];
+}
+
+export function decodeLogBlock(body: Uint8Array): LogWrite[] {
+  return decodeBody<LogRecord[]>(body).map((record): LogWrite => {
+    if (record[0] === TRUNCATE) return { kind: "truncate", zxid: record[1] };
+    const entries = record[2].map(
+      ([zxid, previous, payload, membership]): Entry => ({ zxid, previous, payload, membership }),
+    );
+    return { kind: "append", committed: record[1], entries };
+  });
+}
+
+export function highestZxidOf(writes: readonly LogWrite[], highest: Zxid): Zxid {
+  let result = highest;
+  for (const write of writes) {
+    const last = write.kind === "append" ? write.entries.at(-1) : undefined;
+    if (last && last.zxid > result) result = last.zxid;
+  }
+  return result;
+}
+
+/** Where the open segment ends, as recovery found it. */
+export interface LogEnd {
+  readonly salt: number;
+  readonly offset: number;
+  readonly highestZxid: Zxid;
+}
+
+/**
+ * Syncing into space that is already written spares the file system a journal commit, and is several times faster. It
+ * pays only for small blocks, since the space is written twice.
+ */
+const SMALL_BLOCK_BYTES = 16 * 1024;
+const PADDING_BYTES_MAX = 256 * 1024;
+
+export class SegmentWriter {
+  highestZxid: Zxid;
+  readonly #blocks: BlockWriter;
+  #paddedTo = 0;
+
+  constructor(blocks: BlockWriter, highestZxid: Zxid) {
+    this.#blocks = blocks;
+    this.highestZxid = highestZxid;
+  }
+
+  get bytes(): number {
+    return this.#blocks.offset;
+  }
+
+  /** Returns once the writes are durable. */
+  append(writes: readonly LogWrite[]): void {
+    const blocks = this.#blocks;
+    const body = encodeBody(writes.map(toRecord));
+    blocks.append(body);
+    if (blocks.offset > this.#paddedTo && body.length < SMALL_BLOCK_BYTES) {
+      const padding = Buffer.alloc(Math.min(blocks.offset, PADDING_BYTES_MAX));
+      blocks.file.write(blocks.offset, padding);
+      this.#paddedTo = blocks.offset + padding.length;
+    }
+    blocks.file.sync();
+    this.highestZxid = highestZxidOf(writes, this.highestZxid);
+  }
+
+  close(): void {
+    this.#blocks.file.close();
+  }
+}

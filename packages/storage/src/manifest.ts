@@ -1,0 +1,82 @@
+/**
+ * The manifest holds the epoch record and names the files that count. Replacing it is the single atomic step by which
+ * a snapshot or a segment starts or stops counting. The other files carry the disk id in their names, so those of a
+ * disk that was given up stay untouched beside the new ones.
+ */
+import type { DiskId, EpochRecord, PeerId, Zxid } from "@pocketzoo/zab";
+import { BlockReader, BlockWriter, decodeBody, encodeBody, sourceOf } from "./blocks.ts";
+import { type Disk, readWhole, withFile } from "./disk.ts";
+import { damaged } from "./errors.ts";
+
+export const MANIFEST_NAME = "manifest";
+
+export interface SealedSegment {
+  readonly name: string;
+  readonly bytes: number;
+  /** No entry in it is above this. */
+  readonly highestZxid: Zxid;
+}
+
+export interface Manifest {
+  /** Null for restored data, until a peer starts on it. */
+  readonly peerId: PeerId | null;
+  readonly record: EpochRecord;
+  readonly snapshot: string | null;
+  readonly sealedSegments: readonly SealedSegment[];
+  /** The segment being appended to. */
+  readonly openSegment: string | null;
+  /** The number in the newest file's name. */
+  readonly serial: number;
+}
+
+export function emptyManifest(peerId: PeerId | null, record: EpochRecord): Manifest {
+  return { peerId, record, snapshot: null, sealedSegments: [], openSegment: null, serial: 0 };
+}
+
+export function fileName(kind: "log" | "snapshot", diskId: DiskId, serial: number): string {
+  return `${kind}-${diskId}-${String(serial).padStart(8, "0")}`;
+}
+
+/** The disk that a segment or snapshot belongs to, or undefined for any other file. */
+export function diskIdOf(name: string): DiskId | undefined {
+  return /^(?:log|snapshot)-(\w+)-\d{8,}$/.exec(name)?.[1];
+}
+
+export function isSegmentName(name: string): boolean {
+  return name.startsWith("log-");
+}
+
+export function filesOf({ snapshot, sealedSegments, openSegment }: Manifest): string[] {
+  return [snapshot, ...sealedSegments.map(({ name }) => name), openSegment].filter((name) => name !== null);
+}
+
+/** Undefined for a directory that has never held data. */
+export function readManifest(disk: Disk): Manifest | undefined {
+  const names = disk.list();
+  const path = disk.locate(MANIFEST_NAME);
+  if (!names.includes(MANIFEST_NAME)) {
+    const orphan = names.find((name) => diskIdOf(name) !== undefined);
+    if (orphan) throw damaged(path, `it is missing, although ${disk.locate(orphan)} exists`);
+    return undefined;
+  }
+  const body = new BlockReader(sourceOf(readWhole(disk, MANIFEST_NAME)), path).next();
+  if (!body) throw damaged(path, "it fails its checksum");
+  return decodeBody(body);
+}
+
+/** Every file that it names must be durable already, name included. */
+export function writeManifest(disk: Disk, manifest: Manifest): void {
+  const draft = `${MANIFEST_NAME}.new`;
+  withFile(disk.create(draft), (file) => {
+    BlockWriter.start(file, MANIFEST_NAME).append(encodeBody(manifest));
+    file.sync();
+  });
+  disk.rename(draft, MANIFEST_NAME);
+  disk.syncNames();
+}
+
+/** Deletes the files of this disk that a durable manifest does not name. */
+export function purge(disk: Disk, manifest: Manifest): void {
+  const kept = new Set(filesOf(manifest));
+  for (const name of disk.list()) if (diskIdOf(name) === manifest.record.diskId && !kept.has(name)) disk.remove(name);
+}

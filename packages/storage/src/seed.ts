@@ -1,0 +1,35 @@
+import { type DiskId, emptyStored, epochOf, type Zxid } from "@pocketzoo/zab";
+import type { Disk } from "./disk.ts";
+import { emptyManifest, fileName, MANIFEST_NAME, writeManifest } from "./manifest.ts";
+import { keepManifest } from "./recovery.ts";
+import { SnapshotWriter } from "./snapshot-file.ts";
+
+/** The lost ensemble may have gone through epochs that this data never saw. Fencing tokens must rise past them. */
+const EPOCH_MARGIN = 1000;
+
+export interface Seed {
+  readonly newDiskId: DiskId;
+  /** The state that the chunks hold. */
+  readonly zxid: Zxid;
+  /** The highest epoch that the data's source is known to have promised. */
+  readonly acceptedEpoch?: number;
+  readonly chunks: Iterable<Uint8Array>;
+}
+
+/**
+ * Makes a directory an unbound disk that holds the given state, from which its peer founds a new ensemble. One atomic
+ * step switches over, and the files that were there stay.
+ */
+export function seed(disk: Disk, { newDiskId, zxid, acceptedEpoch = 0, chunks }: Seed): void {
+  const name = fileName("snapshot", newDiskId, 1);
+  const snapshot = new SnapshotWriter(disk.create(name), name, { zxid, membership: null });
+  for (const chunk of chunks) snapshot.add(chunk);
+  snapshot.finish();
+  keepManifest(disk, `${MANIFEST_NAME}.before-${newDiskId}`);
+  disk.syncNames();
+  const record = {
+    ...emptyStored(newDiskId).record,
+    acceptedEpoch: Math.max(acceptedEpoch, epochOf(zxid)) + EPOCH_MARGIN,
+  };
+  writeManifest(disk, { ...emptyManifest(null, record), snapshot: name, serial: 1 });
+}

@@ -1,0 +1,128 @@
+import { invariant, type Write } from "@pocketzoo/zab";
+import { BlockWriter } from "./blocks.ts";
+import type { Disk } from "./disk.ts";
+import { type LogWrite, SegmentWriter } from "./log.ts";
+import { fileName, type Manifest, purge, writeManifest } from "./manifest.ts";
+import type { Layout } from "./recovery.ts";
+import { SnapshotWriter } from "./snapshot-file.ts";
+
+export const DEFAULT_SEGMENT_BYTES = 16 * 1024 * 1024;
+
+/** Carries out ZAB's writes. After it throws it must not be used again: a retried fsync can falsely succeed. */
+export class Store {
+  readonly #disk: Disk;
+  readonly #segmentBytes: number;
+  /** Always equal to the durable one. */
+  #manifest: Manifest;
+  #serial: number;
+  #segment: SegmentWriter | undefined;
+  #snapshot: SnapshotWriter | undefined;
+
+  constructor(disk: Disk, { manifest, logEnd }: Layout, segmentBytes: number = DEFAULT_SEGMENT_BYTES) {
+    this.#disk = disk;
+    this.#segmentBytes = segmentBytes;
+    this.#manifest = manifest;
+    this.#serial = manifest.serial;
+    if (manifest.openSegment && logEnd) {
+      const blocks = new BlockWriter(disk.open(manifest.openSegment), logEnd.salt, logEnd.offset);
+      this.#segment = new SegmentWriter(blocks, logEnd.highestZxid);
+    }
+  }
+
+  /** Returns once all are durable. Changes to the log share one fdatasync, unless a manifest must come between them. */
+  write(writes: readonly Write[]): void {
+    const group: LogWrite[] = [];
+    for (const write of writes) {
+      switch (write.kind) {
+        case "append":
+        case "truncate":
+          group.push(write);
+          break;
+        case "record":
+          this.#log(group.splice(0));
+          this.#commit({ record: write.record });
+          break;
+        case "snapshotBegin": {
+          this.#abandonSnapshot();
+          const name = this.#newName("snapshot");
+          this.#snapshot = new SnapshotWriter(this.#disk.create(name), name, write.checkpoint);
+          break;
+        }
+        case "snapshotChunk":
+          invariant(this.#snapshot, "a snapshot chunk follows the snapshot's start");
+          this.#snapshot.add(write.chunk);
+          break;
+        case "snapshotEnd":
+          this.#log(group.splice(0));
+          this.#finishSnapshot(write.replacesLog);
+          break;
+      }
+    }
+    this.#log(group);
+  }
+
+  close(): void {
+    this.#segment?.close();
+    this.#segment = undefined;
+    this.#abandonSnapshot();
+  }
+
+  #log(group: readonly LogWrite[]): void {
+    if (group.length === 0) return;
+    const segment = this.#segment && this.#segment.bytes < this.#segmentBytes ? this.#segment : this.#startSegment();
+    segment.append(group);
+  }
+
+  #startSegment(): SegmentWriter {
+    const name = this.#newName("log");
+    const blocks = BlockWriter.start(this.#disk.create(name), name);
+    blocks.file.sync();
+    this.#disk.syncNames();
+
+    const full = this.#segment;
+    const { openSegment, sealedSegments } = this.#manifest;
+    const sealed = full && openSegment ? [{ name: openSegment, bytes: full.bytes, highestZxid: full.highestZxid }] : [];
+    full?.close();
+    this.#segment = new SegmentWriter(blocks, 0n);
+    this.#commit({ sealedSegments: [...sealedSegments, ...sealed], openSegment: name });
+    return this.#segment;
+  }
+
+  #finishSnapshot(replacesLog: boolean): void {
+    const snapshot = this.#snapshot;
+    invariant(snapshot, "a snapshot's end follows its start");
+    this.#snapshot = undefined;
+    snapshot.finish();
+    this.#disk.syncNames();
+
+    if (replacesLog) {
+      this.#segment?.close();
+      this.#segment = undefined;
+      this.#commit({ snapshot: snapshot.name, sealedSegments: [], openSegment: null });
+    } else {
+      const { sealedSegments } = this.#manifest;
+      const firstNeeded = sealedSegments.findIndex(({ highestZxid }) => highestZxid > snapshot.checkpoint.zxid);
+      this.#commit({
+        snapshot: snapshot.name,
+        sealedSegments: firstNeeded < 0 ? [] : sealedSegments.slice(firstNeeded),
+      });
+    }
+    purge(this.#disk, this.#manifest);
+  }
+
+  #abandonSnapshot(): void {
+    if (!this.#snapshot) return;
+    this.#snapshot.close();
+    this.#disk.remove(this.#snapshot.name);
+    this.#snapshot = undefined;
+  }
+
+  #newName(kind: "log" | "snapshot"): string {
+    return fileName(kind, this.#manifest.record.diskId, ++this.#serial);
+  }
+
+  #commit(changes: Partial<Manifest>): void {
+    this.#manifest = { ...this.#manifest, ...changes, serial: this.#serial };
+    writeManifest(this.#disk, this.#manifest);
+  }
+}

@@ -1,0 +1,117 @@
+/**
+ * Election only nominates; safety comes from discovery. A vote is a function of the latest notices from directly
+ * linked peers and is never relayed, so whoever wins can reach its voters, however the network is cut. A peer that has
+ * a leader offers no vote, so an outsider cannot start an election.
+ */
+import {
+  type DiskId,
+  hasQuorum,
+  isSeated,
+  type Member,
+  type Membership,
+  type PeerId,
+  type Seat,
+  votersOf,
+} from "./membership.ts";
+import type { Notice } from "./messages.ts";
+import type { Replica } from "./replica.ts";
+import type { Ensemble } from "./stored.ts";
+import { comparePositions, type Position } from "./zxid.ts";
+
+export type Ballot = Pick<Notice, "founding" | "isCandidate" | "vote">;
+
+export type Verdict =
+  | { readonly kind: "lead"; readonly ensemble: Ensemble }
+  | { readonly kind: "follow"; readonly leader: PeerId; readonly notice: Notice };
+
+export const NO_BALLOT: Ballot = { founding: null, isCandidate: false, vote: null };
+
+export class Election {
+  ballot: Ballot = NO_BALLOT;
+  readonly #replica: Replica;
+  readonly #configured: readonly Member[];
+  readonly #lostLeader: PeerId | undefined;
+  /** How long this peer has had a quorum of votes, or undefined while it has none. */
+  #winningTicks: number | undefined;
+
+  constructor(replica: Replica, configured: readonly Member[], lostLeader?: PeerId) {
+    this.#replica = replica;
+    this.#configured = configured;
+    this.#lostLeader = lostLeader;
+  }
+
+  tick(): void {
+    if (this.#winningTicks !== undefined) this.#winningTicks++;
+  }
+
+  /** Takes the notices of the linked peers, those of other ensembles aside. */
+  decide(notices: ReadonlyMap<PeerId, Notice>): Verdict | undefined {
+    const { id, record, position, history } = this.#replica;
+    const leader = best([...notices].filter(([, notice]) => notice.state === "leading"));
+    if (leader !== undefined) return { kind: "follow", leader, notice: notices.get(leader) as Notice };
+
+    const looking = new Map([...notices].filter(([, notice]) => notice.state === "looking"));
+    const founders = this.#founders(looking);
+    const founding = founders ? JSON.stringify(founders.seats) : null;
+    const membership = this.#replica.membership ?? founders;
+    const isBackedBy = (backs: (notice: Notice) => boolean): boolean =>
+      membership !== undefined &&
+      hasQuorum(membership, (peer, diskId) => {
+        const notice = looking.get(peer);
+        return diskId === record.diskId || (notice?.diskId === diskId && backs(notice));
+      });
+
+    const isNotAhead = (notice: Notice): boolean => comparePositions(notice, position) <= 0;
+    // A founder's data becomes the ensemble's, so it needs every voter's consent and must hold the best data of all.
+    const consents = ({ id: peer }: Seat): boolean => {
+      const notice = looking.get(peer);
+      return peer === id || (notice?.founding === founding && isNotAhead(notice));
+    };
+    const mayLead = founders ? isSeated(founders, record.diskId) && founders.seats.every(consents) : this.#mayLead();
+    const isCandidate = mayLead && isBackedBy(isNotAhead);
+    const candidates: [PeerId, Position][] = [...looking].filter(([, notice]) => notice.isCandidate);
+    if (isCandidate) candidates.push([id, position]);
+    this.ballot = { founding, isCandidate, vote: best(candidates) ?? null };
+
+    if (!membership || this.ballot.vote !== id || !isBackedBy((notice) => notice.vote === id)) {
+      this.#winningTicks = undefined;
+      return undefined;
+    }
+    this.#winningTicks ??= 0;
+    const isUnanimous = membership.seats.every(
+      (seat) => seat.id === this.#lostLeader || (notices.get(seat.id) ?? this.ballot).vote === id,
+    );
+    if (!isUnanimous && this.#winningTicks < this.#replica.limits.graceTicks) return undefined;
+    return {
+      kind: "lead",
+      ensemble: record.ensemble ?? { id: record.diskId, founders: membership, originZxid: history.last },
+    };
+  }
+
+  /** A peer that an uncommitted entry removes may still be needed to commit that entry. */
+  #mayLead(): boolean {
+    const { record, history, membership } = this.#replica;
+    if (!record.ensemble || history.last < record.ensemble.originZxid) return false;
+    return [membership, history.outgoingMembership].some((each) => each && isSeated(each, record.diskId));
+  }
+
+  /** The membership to found, if every configured voter is present and unbound. */
+  #founders(looking: ReadonlyMap<PeerId, Notice>): Membership | undefined {
+    const { id: self, record } = this.#replica;
+    if (record.ensemble || !record.mayFound) return undefined;
+    const unboundDisk = (id: PeerId): DiskId | null => {
+      const notice = looking.get(id);
+      return notice?.ensembleId === null ? notice.diskId : null;
+    };
+    const seats = votersOf(this.#configured)
+      .map(({ id }) => ({ id, diskId: id === self ? record.diskId : unboundDisk(id) }))
+      .sort((a, b) => a.id - b.id);
+    if (seats.some((seat) => seat.diskId === null)) return undefined;
+    return { members: this.#configured, seats, goal: null, version: 0n };
+  }
+}
+
+/** The highest by (currentEpoch, lastZxid, id). */
+function best(peers: [PeerId, Position][]): PeerId | undefined {
+  return peers.sort(([a, aPosition], [b, bPosition]) => comparePositions(bPosition, aPosition) || b - a)[0]?.[0];
+}

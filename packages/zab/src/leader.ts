@@ -1,0 +1,199 @@
+import { invariant } from "./invariant.ts";
+import { Learner } from "./learner.ts";
+import { hasQuorum, isSeated, type Member, type Membership, type PeerId } from "./membership.ts";
+import type { FollowerMessage } from "./messages.ts";
+import { canReach, type LivePeers, reseatingStep, stepTowards } from "./reconfiguration.ts";
+import type { Replica } from "./replica.ts";
+import type { Ensemble } from "./stored.ts";
+import { comparePositions, counterAfter, makeZxid, type Position, type Zxid } from "./zxid.ts";
+
+export type ReconfigurationProblem = "in progress" | "no quorum";
+
+/** One attempt to lead: discovery, synchronisation, then broadcast. */
+export class Leader {
+  readonly ensemble: Ensemble;
+  readonly learners = new Map<PeerId, Learner>();
+  /** Why this attempt is over, once it is. */
+  resignation: string | undefined;
+
+  readonly #replica: Replica;
+  readonly #attempt: number;
+  /** Its history, all of which commits when the leader is established. */
+  readonly #start: Position;
+  #phase: "gathering" | "storingEpoch" | "discovering" | "syncing" | "established" = "gathering";
+  #epoch = 0;
+  #isCurrentEpochDurable = false;
+  /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
+  #stuckTicks = 0;
+
+  constructor(replica: Replica, attempt: number, ensemble: Ensemble) {
+    this.#replica = replica;
+    this.#attempt = attempt;
+    this.#start = replica.position;
+    this.ensemble = ensemble;
+  }
+
+  /** Clients may be served once this much is delivered. */
+  get servesFrom(): Zxid | undefined {
+    return this.#phase === "established" ? this.#start.lastZxid : undefined;
+  }
+
+  get #membership(): Membership {
+    return this.#replica.membership ?? this.ensemble.founders;
+  }
+
+  receive(from: PeerId, message: FollowerMessage): void {
+    if (message.type === "followerInfo") {
+      if (message.leaderAttempt !== this.#attempt) return;
+      this.dismiss(from);
+      this.learners.set(from, new Learner(this.#replica, from, message));
+      this.#replica.epochSeen = Math.max(this.#replica.epochSeen, message.acceptedEpoch);
+      if (this.#phase !== "gathering" && message.acceptedEpoch > this.#epoch) {
+        this.resignation = `peer ${from} has promised a later epoch`;
+      }
+      return;
+    }
+    const learner = this.learners.get(from);
+    if (!learner) return;
+    if (this.#phase !== "established") this.#stuckTicks = 0;
+    if (message.type === "ackEpoch") learner.promise = message;
+    else learner.acknowledge(message);
+  }
+
+  dismiss(peer: PeerId): void {
+    this.learners.get(peer)?.close();
+    this.learners.delete(peer);
+  }
+
+  tick(): void {
+    this.#stuckTicks++;
+  }
+
+  advance(): void {
+    if (this.#phase === "gathering") this.#chooseEpoch();
+    if (this.#phase === "discovering") this.#finishDiscovery();
+    if (this.#phase === "syncing") this.#establish();
+    if (this.#phase === "established") {
+      this.#commit();
+      this.#changeMembership();
+      if (!this.#hasQuorum(true, () => true)) this.resignation = "it lost its quorum";
+    } else if (this.#stuckTicks > 2 * this.#replica.limits.failureTicks) {
+      this.resignation = "no quorum joined it in time";
+    }
+    if (this.resignation || this.#phase === "gathering" || this.#phase === "storingEpoch") return;
+    for (const learner of this.learners.values()) {
+      learner.invite(this.#epoch, this.ensemble);
+      if (this.#phase !== "discovering") learner.stream(this.#start.lastZxid, this.#phase === "established");
+    }
+  }
+
+  /** The zxid that `span` new ones would start from. Rather than let the counter wrap, the leader resigns. */
+  nextZxid(span: number): Zxid | undefined {
+    const counter = counterAfter(this.#replica.history.last, this.#epoch);
+    if (counter + span - 1 <= this.#replica.limits.counterMax) return makeZxid(this.#epoch, counter);
+    if (!this.resignation) this.#replica.work.reports.push({ kind: "rollover" });
+    this.resignation = "the zxid counter ran out";
+    return undefined;
+  }
+
+  propose(payload: Uint8Array | null, span: number, membership: Membership | null): void {
+    invariant(this.#phase === "established", "only an established leader proposes");
+    const first = this.nextZxid(span);
+    if (first === undefined) return;
+    this.#replica.append([
+      { zxid: first + BigInt(span - 1), previous: this.#replica.history.last, payload, membership },
+    ]);
+  }
+
+  reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | undefined {
+    if (this.#membership.goal || this.#replica.history.isChangingMembership) return "in progress";
+    return canReach(this.#membership, goal, this.livePeers(), this.#replica.id) ? undefined : "no quorum";
+  }
+
+  livePeers(): LivePeers {
+    const live = new Map([[this.#replica.id, this.#replica.record.diskId]]);
+    for (const { id, diskId, isCaughtUp } of this.learners.values()) if (isCaughtUp) live.set(id, diskId);
+    return live;
+  }
+
+  close(): void {
+    for (const learner of this.learners.values()) learner.close();
+  }
+
+  #chooseEpoch(): void {
+    const replica = this.#replica;
+    if (!this.#hasQuorum(true, () => true)) return;
+    this.#phase = "storingEpoch";
+    this.#epoch = Math.max(replica.record.acceptedEpoch, replica.epochSeen) + 1;
+    replica.updateRecord({ acceptedEpoch: this.#epoch, ensemble: this.ensemble });
+    replica.whenDurable(() => {
+      this.#phase = "discovering";
+      this.#stuckTicks = 0;
+    });
+  }
+
+  /** A quorum of fresh promises, none from a peer that is ahead, proves that this history holds every commit. */
+  #finishDiscovery(): void {
+    const backs = ({ promise }: Learner): boolean =>
+      promise?.isNewPromise === true && comparePositions(promise.position, this.#start) <= 0;
+    if (!this.#hasQuorum(true, backs)) return;
+    this.#phase = "syncing";
+    this.#replica.updateRecord({ currentEpoch: this.#epoch });
+    this.#replica.whenDurable(() => {
+      this.#isCurrentEpochDurable = true;
+    });
+  }
+
+  #establish(): void {
+    if (!this.#isCurrentEpochDurable || !this.#hasQuorum(true, ({ acked }) => acked !== undefined)) return;
+    this.#phase = "established";
+    this.#stuckTicks = 0;
+    this.#replica.history.commit(this.#start.lastZxid);
+  }
+
+  /** The newest entry that a quorum holds is one that some peer has just acknowledged. */
+  #commit(): void {
+    const { history, durableZxid } = this.#replica;
+    const commitIfHeld = (zxid: Zxid | undefined): void => {
+      if (zxid === undefined || zxid <= history.committed) return;
+      if (this.#hasQuorum(durableZxid >= zxid, ({ acked }) => acked !== undefined && acked >= zxid))
+        history.commit(zxid);
+    };
+    commitIfHeld(durableZxid);
+    for (const { acked } of this.learners.values()) commitIfHeld(acked);
+  }
+
+  #changeMembership(): void {
+    const { history, id, limits, record, work } = this.#replica;
+    const membership = this.#membership;
+    if (history.isChangingMembership || !membership.goal) this.#stuckTicks = 0;
+    if (history.isChangingMembership) return;
+    if (!isSeated(membership, record.diskId)) {
+      this.resignation = "it is no longer a voter";
+      return;
+    }
+    const settle = (next: Membership): void => this.propose(null, 1, { ...next, version: this.nextZxid(1) ?? 0n });
+    const live = this.livePeers();
+    const reseated = reseatingStep(membership, live);
+    if (!history.latestMembership) {
+      settle(membership);
+    } else if (reseated) {
+      const filled = reseated.seats.find((seat) => seat.diskId !== null && !isSeated(membership, seat.diskId));
+      if (filled) work.reports.push({ kind: "reseated", peer: filled.id });
+      this.propose(null, 1, reseated);
+    } else if (membership.goal) {
+      const step = stepTowards(membership, membership.goal, live, id);
+      if (step?.goal) this.propose(null, 1, step);
+      else if (step) settle(step);
+      else if (this.#stuckTicks > 2 * limits.failureTicks) settle({ ...membership, goal: null });
+    }
+  }
+
+  #hasQuorum(selfAgrees: boolean, agrees: (learner: Learner) => boolean): boolean {
+    return hasQuorum(this.#membership, (id, diskId) => {
+      if (diskId === this.#replica.record.diskId) return selfAgrees;
+      const learner = this.learners.get(id);
+      return learner?.diskId === diskId && agrees(learner);
+    });
+  }
+}

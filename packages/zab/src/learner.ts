@@ -1,0 +1,137 @@
+import { entryBytes } from "./history.ts";
+import { invariant } from "./invariant.ts";
+import type { DiskId, PeerId } from "./membership.ts";
+import type { FollowerMessage, LeaderMessage } from "./messages.ts";
+import type { Replica } from "./replica.ts";
+import type { Ensemble } from "./stored.ts";
+import type { SnapshotSource } from "./work.ts";
+import { earlier, type Position, type Zxid } from "./zxid.ts";
+
+type Of<Type extends FollowerMessage["type"]> = Extract<FollowerMessage, { type: Type }>;
+
+/** The leader's view of one follower or observer, and the stream that it sends there. */
+export class Learner {
+  readonly id: PeerId;
+  readonly diskId: DiskId;
+  readonly attempt: number;
+  readonly acceptedEpoch: number;
+  /** Its answer to LEADERINFO. */
+  promise: { readonly position: Position; readonly isNewPromise: boolean } | undefined;
+  /** Durable on its disk, under this epoch. Undefined until it has acknowledged NEWLEADER. */
+  acked: Zxid | undefined;
+
+  readonly #replica: Replica;
+  /** The last milestone sent. */
+  #stage: "nothing" | "leaderInfo" | "history" | "newLeader" | "upToDate" = "nothing";
+  #snapshot: SnapshotSource | undefined;
+  #sent: Zxid | undefined;
+  #sentCommitted: Zxid = 0n;
+  #sentBytes = 0;
+  #ackedBytes = 0;
+  /** The commit point when its stream began. */
+  #caughtUpAt: Zxid = 0n;
+
+  constructor(replica: Replica, id: PeerId, info: Of<"followerInfo">) {
+    this.#replica = replica;
+    this.id = id;
+    this.diskId = info.diskId;
+    this.attempt = info.attempt;
+    this.acceptedEpoch = info.acceptedEpoch;
+  }
+
+  /** The stream needs the entries after this one. Undefined before it began. */
+  get sent(): Zxid | undefined {
+    return this.#sent;
+  }
+
+  get isCaughtUp(): boolean {
+    return this.acked !== undefined && this.acked >= this.#caughtUpAt;
+  }
+
+  invite(epoch: number, ensemble: Ensemble): void {
+    if (this.#stage !== "nothing") return;
+    this.#stage = "leaderInfo";
+    this.#send({ type: "leaderInfo", attempt: this.attempt, epoch, ensemble });
+  }
+
+  acknowledge({ zxid, isSynced, bytes }: Of<"ack">): void {
+    this.#ackedBytes = bytes;
+    if (!isSynced) return;
+    invariant(this.#sent !== undefined && zxid <= this.#sent, "a follower acknowledges only what it was sent");
+    this.acked = zxid;
+  }
+
+  /** Sends what the window allows. `startZxid` ends the leader's starting history. */
+  stream(startZxid: Zxid, isEstablished: boolean): void {
+    if (!this.promise) return;
+    const { history } = this.#replica;
+    const from = this.#sent ?? this.#begin(this.promise.position.lastZxid);
+    if (this.#snapshot) this.#sendChunk(this.#snapshot);
+    if (this.#snapshot) return;
+
+    const sent = this.#sendEntries(from);
+    if (this.#stage === "history" && sent >= startZxid) {
+      this.#stage = "newLeader";
+      this.#send({ type: "newLeader" });
+    }
+    if (this.#stage === "newLeader" && isEstablished && this.acked !== undefined) {
+      this.#stage = "upToDate";
+      this.#send({ type: "upToDate", committed: history.committed });
+    }
+  }
+
+  close(): void {
+    this.#snapshot?.cancel();
+  }
+
+  /** A snapshot is chosen only if it lies beyond the follower's last entry, so no shared entry is ever discarded. */
+  #begin(lastZxid: Zxid): Zxid {
+    const { history, work } = this.#replica;
+    const shared = history.floor(lastZxid);
+    const method = shared === undefined ? "SNAP" : shared === lastZxid ? "DIFF" : "TRUNC";
+    work.reports.push({ kind: "synced", peer: this.id, method });
+    if (shared === undefined) {
+      this.#snapshot = this.#replica.openSnapshot();
+      this.#send({ type: "snapshotBegin", checkpoint: history.delivered });
+    } else {
+      this.#send({ type: "diff", zxid: shared });
+    }
+    this.#stage = "history";
+    this.#caughtUpAt = history.committed;
+    this.#sent = shared ?? history.delivered.zxid;
+    return this.#sent;
+  }
+
+  #sendChunk(snapshot: SnapshotSource): void {
+    if (this.#windowBytes() <= 0) return;
+    const chunk = snapshot.next();
+    if (chunk) {
+      this.#sentBytes += chunk.length;
+      this.#send({ type: "snapshotChunk", chunk });
+      this.#replica.work.hasMore = true;
+    } else {
+      this.#snapshot = undefined;
+      this.#send({ type: "snapshotEnd" });
+    }
+  }
+
+  #sendEntries(from: Zxid): Zxid {
+    const { history } = this.#replica;
+    const entries = history.between(from, history.last, this.#windowBytes());
+    const sent = entries.at(-1)?.zxid ?? from;
+    const committed = earlier(history.committed, sent);
+    if (entries.length > 0 || committed > this.#sentCommitted) this.#send({ type: "entries", entries, committed });
+    for (const entry of entries) this.#sentBytes += entryBytes(entry);
+    this.#sent = sent;
+    this.#sentCommitted = committed;
+    return sent;
+  }
+
+  #windowBytes(): number {
+    return this.#replica.limits.windowBytes - (this.#sentBytes - this.#ackedBytes);
+  }
+
+  #send(message: LeaderMessage): void {
+    this.#replica.send(this.id, message);
+  }
+}

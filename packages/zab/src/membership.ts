@@ -1,0 +1,54 @@
+import type { Zxid } from "./zxid.ts";
+
+export type PeerId = number;
+
+/** Drawn at random when a peer's storage is created. A vote belongs to a disk, since its promises live there. */
+export type DiskId = string;
+
+/** A peer as an operator describes it. ZAB reads only the id and the role. */
+export interface Member {
+  readonly id: PeerId;
+  readonly role: "voter" | "observer";
+  readonly address: string;
+  readonly clientAddress: string | null;
+}
+
+export interface Membership {
+  readonly members: readonly Member[];
+  /** The disk that holds each voter's seat. A vacant seat has no vote, but counts towards the size of a quorum. */
+  readonly seats: readonly Seat[];
+  /** The members that a reconfiguration is heading for, one voter at a time. Any leader carries it on. */
+  readonly goal: readonly Member[] | null;
+  /** The zxid at which the latest reconfiguration, or the founding, ended. */
+  readonly version: Zxid;
+}
+
+export interface Seat {
+  readonly id: PeerId;
+  readonly diskId: DiskId | null;
+}
+
+export function votersOf(members: readonly Member[]): Member[] {
+  return members.filter((member) => member.role === "voter");
+}
+
+export function isSeated(membership: Membership, diskId: DiskId): boolean {
+  return membership.seats.some((seat) => seat.diskId === diskId);
+}
+
+export function quorumSize(membership: Membership): number {
+  return (membership.seats.length >> 1) + 1;
+}
+
+/** The one place where votes, promises and acknowledgements are counted. */
+export function hasQuorum(membership: Membership, agrees: (id: PeerId, diskId: DiskId) => boolean): boolean {
+  let count = 0;
+  for (const { id, diskId } of membership.seats) if (diskId !== null && agrees(id, diskId)) count++;
+  return count >= quorumSize(membership);
+}
+
+export function sameMembers(a: readonly Member[], b: readonly Member[]): boolean {
+  const same = (x: Member, y: Member): boolean =>
+    x.id === y.id && x.role === y.role && x.address === y.address && x.clientAddress === y.clientAddress;
+  return a.length === b.length && a.every((x) => b.some((y) => same(x, y)));
+}

@@ -1,0 +1,48 @@
+/** What peers say to each other, over links that may break but never skip or reorder. */
+import type { DiskId, PeerId } from "./membership.ts";
+import type { Checkpoint, Ensemble, Entry } from "./stored.ts";
+import type { Position, Zxid } from "./zxid.ts";
+
+/** A peer's view of itself, sent to every linked peer when it changes and on each tick, as the heartbeat. */
+export interface Notice extends Position {
+  readonly type: "notice";
+  /** A stalled peer is waiting for its disk, and takes no part until that answers. */
+  readonly state: "looking" | "following" | "leading" | "stalled";
+  /** Rises with each change of state, to tell one attempt to lead or follow from the next. */
+  readonly attempt: number;
+  readonly diskId: DiskId;
+  readonly ensembleId: string | null;
+  /** The voters and disks with which an unbound peer is willing to found an ensemble. */
+  readonly founding: string | null;
+  /** It sees a quorum that is looking and not ahead of it. */
+  readonly isCandidate: boolean;
+  /** The candidate that it prefers, or the leader that it has. */
+  readonly vote: PeerId | null;
+}
+
+export type FollowerMessage =
+  | {
+      readonly type: "followerInfo";
+      readonly leaderAttempt: number;
+      readonly attempt: number;
+      readonly diskId: DiskId;
+      readonly acceptedEpoch: number;
+    }
+  /** A promise counts only if it is new: two candidates can pick the same epoch. */
+  | { readonly type: "ackEpoch"; readonly position: Position; readonly isNewPromise: boolean }
+  /** Everything up to `zxid` is durable. `isSynced` acknowledges NEWLEADER; `bytes` opens the leader's window. */
+  | { readonly type: "ack"; readonly zxid: Zxid; readonly isSynced: boolean; readonly bytes: number };
+
+export type LeaderMessage =
+  | { readonly type: "leaderInfo"; readonly attempt: number; readonly epoch: number; readonly ensemble: Ensemble }
+  /** Entries follow from `zxid` on. This is TRUNC if the follower holds any after it. */
+  | { readonly type: "diff"; readonly zxid: Zxid }
+  | { readonly type: "snapshotBegin"; readonly checkpoint: Checkpoint }
+  | { readonly type: "snapshotChunk"; readonly chunk: Uint8Array }
+  | { readonly type: "snapshotEnd" }
+  /** PROPOSAL and COMMIT in one; either part may bring nothing new. */
+  | { readonly type: "entries"; readonly entries: readonly Entry[]; readonly committed: Zxid }
+  | { readonly type: "newLeader" }
+  | { readonly type: "upToDate"; readonly committed: Zxid };
+
+export type Message = Notice | FollowerMessage | LeaderMessage;

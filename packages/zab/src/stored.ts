@@ -1,0 +1,73 @@
+/** What a peer keeps on its disk, and the writes that change it. */
+import type { DiskId, Membership } from "./membership.ts";
+import type { Zxid } from "./zxid.ts";
+
+/** A batch in the history. It takes every zxid of its epoch after `previous`, up to and including `zxid`. */
+export interface Entry {
+  readonly zxid: Zxid;
+  /** The entry before it. Naming it makes a gap impossible to miss. */
+  readonly previous: Zxid;
+  readonly payload: Uint8Array | null;
+  /** In force from the moment it is in a peer's history, committed or not. */
+  readonly membership: Membership | null;
+}
+
+export interface Ensemble {
+  readonly id: string;
+  /** The membership until the history holds one. */
+  readonly founders: Membership;
+  /** Where the founder's history ended: above 0 if it held restored data. A peer that lacks this much never leads. */
+  readonly originZxid: Zxid;
+}
+
+/** Replaced as a whole, atomically. */
+export interface EpochRecord {
+  readonly diskId: DiskId;
+  /** The ensemble that this disk is bound to, from its first promise on and for ever. */
+  readonly ensemble: Ensemble | null;
+  /** False on a disk that replaces damaged data: an ensemble exists already, even if its id was lost. */
+  readonly mayFound: boolean;
+  /** The highest epoch promised. */
+  readonly acceptedEpoch: number;
+  /** The epoch of the latest leader whose starting history this disk holds in full. */
+  readonly currentEpoch: number;
+}
+
+/** The committed point at which a snapshot was cut. */
+export interface Checkpoint {
+  readonly zxid: Zxid;
+  readonly membership: Membership | null;
+}
+
+export interface Stored {
+  readonly record: EpochRecord;
+  /** The application starts from its state at this point. */
+  readonly checkpoint: Checkpoint;
+  readonly snapshotBytes: number;
+  /** Everything after the checkpoint. It must be durable. */
+  readonly entries: readonly Entry[];
+  /** The highest `committed` that was appended. */
+  readonly committed: Zxid;
+}
+
+export function emptyStored(diskId: DiskId): Stored {
+  return {
+    record: { diskId, ensemble: null, mayFound: true, acceptedEpoch: 0, currentEpoch: 0 },
+    checkpoint: { zxid: 0n, membership: null },
+    snapshotBytes: 0,
+    entries: [],
+    committed: 0n,
+  };
+}
+
+/** Writes take effect in order: none may survive a crash unless all before it do. */
+export type Write =
+  | { readonly kind: "record"; readonly record: EpochRecord }
+  | { readonly kind: "append"; readonly entries: readonly Entry[]; readonly committed: Zxid }
+  /** Discards the entries after `zxid`. */
+  | { readonly kind: "truncate"; readonly zxid: Zxid }
+  /** Abandons any unfinished snapshot. Nothing of the new one matters until its end. */
+  | { readonly kind: "snapshotBegin"; readonly checkpoint: Checkpoint }
+  | { readonly kind: "snapshotChunk"; readonly chunk: Uint8Array }
+  /** Atomically makes the snapshot the base of the history. The entries that it covers, or else all, may go. */
+  | { readonly kind: "snapshotEnd"; readonly replacesLog: boolean };

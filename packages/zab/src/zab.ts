@@ -1,0 +1,309 @@
+import { Compaction } from "./compaction.ts";
+import { Election, NO_BALLOT } from "./election.ts";
+import { Follower } from "./follower.ts";
+import { invariant } from "./invariant.ts";
+import { Leader, type ReconfigurationProblem } from "./leader.ts";
+import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+import type { Member, Membership, PeerId } from "./membership.ts";
+import type { Message, Notice } from "./messages.ts";
+import { Replica } from "./replica.ts";
+import type { Checkpoint, EpochRecord, Stored } from "./stored.ts";
+import { type SnapshotSource, Work } from "./work.ts";
+import { earlier, type Zxid } from "./zxid.ts";
+
+export interface ZabOptions {
+  readonly id: PeerId;
+  /** Who founds the ensemble. Afterwards the membership is in the history. */
+  readonly members: readonly Member[];
+  readonly stored: Stored;
+  /** Called inside `takeWork`, when the application has applied every delivery so far. */
+  readonly openSnapshot: () => SnapshotSource;
+  readonly limits?: Partial<Limits>;
+}
+
+/** A peer is looking until it is in sync with an established leader. */
+export type Role = "looking" | "leading" | "following" | "observing";
+
+interface Link {
+  silentTicks: number;
+  notice: Notice | undefined;
+}
+
+/**
+ * One peer of ZooKeeper Atomic Broadcast. It does no I/O and reads no clock: the host feeds it links, messages, ticks
+ * and disk confirmations, and then calls `takeWork` for what to persist, send and deliver.
+ */
+export class Zab {
+  readonly #replica: Replica;
+  readonly #configured: readonly Member[];
+  readonly #compaction: Compaction;
+  readonly #links = new Map<PeerId, Link>();
+  readonly #refusedEnsembleIds = new Set<string>();
+  #state: Election | Leader | Follower;
+  #attempt = 0;
+  /** What every linked peer was last told, or undefined when a notice is due regardless. */
+  #announced: Notice | undefined;
+
+  constructor({ id, members, stored, openSnapshot, limits }: ZabOptions) {
+    this.#replica = new Replica(id, { ...DEFAULT_LIMITS, ...limits }, stored, openSnapshot);
+    this.#configured = members;
+    this.#compaction = new Compaction(this.#replica);
+    this.#state = new Election(this.#replica, members);
+  }
+
+  /** It changes only in `takeWork`, `receive` and `linkDown`, and presumes that all deliveries were applied. */
+  get role(): Role {
+    const state = this.#state;
+    if (state instanceof Election) return "looking";
+    const { zxid, membership } = this.delivered;
+    if (state.servesFrom === undefined || zxid < state.servesFrom || !membership) return "looking";
+    if (state instanceof Leader) return "leading";
+    return membership.seats.some(({ id }) => id === this.#replica.id) ? "following" : "observing";
+  }
+
+  /** The peer that this one follows or tries to, itself included. */
+  get leader(): PeerId | undefined {
+    if (this.#state instanceof Election) return undefined;
+    return this.#state instanceof Leader ? this.#replica.id : this.#state.leader;
+  }
+
+  /** Rises whenever the peer starts to look, lead or follow. */
+  get attempt(): number {
+    return this.#attempt;
+  }
+
+  get record(): EpochRecord {
+    return this.#replica.record;
+  }
+
+  /** The latest membership in the history, committed or not. */
+  get membership(): Membership | undefined {
+    return this.#replica.membership;
+  }
+
+  get delivered(): Checkpoint {
+    return this.#replica.history.delivered;
+  }
+
+  /** The latest notice of every linked peer, and of this one. */
+  notices(): Map<PeerId, Notice> {
+    const notices = new Map([[this.#replica.id, this.#notice()]]);
+    for (const [peer, { notice }] of this.#links) if (notice) notices.set(peer, notice);
+    return notices;
+  }
+
+  isForeign({ ensembleId }: Notice): boolean {
+    const own = this.record.ensemble;
+    return ensembleId !== null && (own ? own.id !== ensembleId : this.#refusedEnsembleIds.has(ensembleId));
+  }
+
+  /** A new link replaces any older one to that peer. */
+  linkUp(peer: PeerId): void {
+    this.linkDown(peer);
+    this.#links.set(peer, { silentTicks: 0, notice: undefined });
+    this.#announced = undefined;
+  }
+
+  /** Messages not yet handed out go with the link: on the next one they would follow a gap. */
+  linkDown(peer: PeerId): void {
+    if (!this.#links.delete(peer)) return;
+    const { sends } = this.#replica.work;
+    sends.splice(0, sends.length, ...sends.filter(({ to }) => to !== peer));
+    if (this.#state instanceof Leader) this.#state.dismiss(peer);
+    else if (this.leader === peer) this.#look(`the link to leader ${peer} broke`);
+  }
+
+  /** Bytes arrived from `peer`. A large message on a slow link is not silence. */
+  heardFrom(peer: PeerId): void {
+    const link = this.#links.get(peer);
+    if (link) link.silentTicks = 0;
+  }
+
+  receive(from: PeerId, message: Message): void {
+    const link = this.#links.get(from);
+    if (!link) return;
+    link.silentTicks = 0;
+    const state = this.#state;
+    switch (message.type) {
+      case "notice":
+        this.#receiveNotice(from, link, message);
+        break;
+      case "followerInfo":
+      case "ackEpoch":
+      case "ack":
+        if (state instanceof Leader) state.receive(from, message);
+        break;
+      default:
+        if (!(state instanceof Follower) || state.leader !== from) break;
+        state.receive(message);
+        if (state.isReceivingSnapshot) this.#compaction.cancel();
+    }
+  }
+
+  /** Time is counted in ticks, so a peer that was itself paused does not blame the others for the silence. */
+  tick(): void {
+    this.#replica.tick();
+    this.#announced = undefined;
+    if (!(this.#state instanceof Follower)) this.#state.tick();
+    for (const [peer, link] of this.#links) {
+      if (++link.silentTicks > this.#replica.limits.failureTicks) this.#drop(peer);
+    }
+  }
+
+  /** The next `count` writes are durable. */
+  persisted(count: number): void {
+    this.#replica.persisted(count);
+  }
+
+  /** Marks the end of the log, before an orderly stop. */
+  seal(): void {
+    this.#replica.seal();
+  }
+
+  /** Where a proposal of up to `span` zxids would start, or undefined if this peer cannot propose now. */
+  nextZxid(span: number): Zxid | undefined {
+    const { history, limits } = this.#replica;
+    if (this.role !== "leading" || history.undeliveredBytes > limits.undeliveredBytesMax) return undefined;
+    return this.#leading().nextZxid(span);
+  }
+
+  /** Proposes `payload` as `span` zxids, straight after `nextZxid` allowed it. A goal starts a reconfiguration. */
+  propose(payload: Uint8Array, span = 1, goal?: readonly Member[]): void {
+    invariant(!goal || !this.reconfigurationProblem(goal), "a reconfiguration is checked before it is proposed");
+    this.#leading().propose(payload, span, goal ? { ...(this.membership as Membership), goal } : null);
+  }
+
+  reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | undefined {
+    return this.#leading().reconfigurationProblem(goal);
+  }
+
+  takeWork(): Work {
+    const replica = this.#replica;
+    this.#advanceState();
+    // Snapshots open before this turn's deliveries are chosen, while the application's state is the delivered one.
+    if (replica.work.deliveries.length === 0 && !(this.#state instanceof Follower && this.#state.isReceivingSnapshot)) {
+      this.#compaction.advance();
+    }
+    this.#deliver();
+    this.#trim();
+    this.#announce();
+    const { work } = replica;
+    replica.work = new Work();
+    return work;
+  }
+
+  #receiveNotice(from: PeerId, link: Link, notice: Notice): void {
+    const state = this.#state;
+    if (this.isForeign(notice) && !(link.notice && this.isForeign(link.notice))) {
+      this.#replica.work.reports.push({ kind: "foreign", peer: from });
+    }
+    link.notice = notice;
+    if (state instanceof Leader) {
+      if (notice.attempt > (state.learners.get(from)?.attempt ?? Infinity)) state.dismiss(from);
+    } else if (state instanceof Follower && state.leader === from && notice.attempt !== state.leaderAttempt) {
+      this.#look(`leader ${from} resigned`);
+    }
+  }
+
+  #advanceState(): void {
+    const replica = this.#replica;
+    if (replica.isStalled) {
+      if (!(this.#state instanceof Election)) this.#look("its disk stopped answering");
+      return;
+    }
+    // A leader may open a snapshot, so a peer leads only once the application has caught up with an installed one.
+    if (this.#state instanceof Election && replica.work.deliveries.length === 0) this.#elect(this.#state);
+    const state = this.#state;
+    if (state instanceof Election) {
+      replica.work.hasMore ||= replica.work.deliveries.length > 0;
+      return;
+    }
+    state.advance();
+    if (state.resignation === undefined) return;
+    if (state instanceof Follower && state.refusedEnsembleId !== undefined) {
+      this.#refusedEnsembleIds.add(state.refusedEnsembleId);
+      replica.work.reports.push({ kind: "foreign", peer: state.leader });
+    }
+    this.#look(state.resignation);
+    replica.work.hasMore = true;
+  }
+
+  #elect(election: Election): void {
+    const replica = this.#replica;
+    const verdict = election.decide(
+      new Map([...this.notices()].filter(([peer, notice]) => peer !== replica.id && !this.isForeign(notice))),
+    );
+    if (!verdict) return;
+    this.#attempt++;
+    this.#state =
+      verdict.kind === "lead"
+        ? new Leader(replica, this.#attempt, verdict.ensemble)
+        : new Follower(replica, this.#attempt, verdict.leader, verdict.notice.attempt);
+  }
+
+  #look(reason: string): void {
+    const lostLeader = this.leader;
+    if (!(this.#state instanceof Election)) this.#state.close();
+    this.#attempt++;
+    this.#state = new Election(this.#replica, this.#configured, lostLeader);
+    this.#replica.work.reports.push({ kind: "resigned", reason });
+  }
+
+  /** An entry is delivered once it is durable on a quorum and here. */
+  #deliver(): void {
+    const { history, durableZxid, limits, work } = this.#replica;
+    const upTo = earlier(history.committed, durableZxid);
+    for (const entry of history.between(history.delivered.zxid, upTo, limits.turnBytes)) {
+      history.markDelivered(entry);
+      work.deliveries.push({ kind: "entry", entry });
+    }
+    if (history.delivered.zxid < upTo) work.hasMore = true;
+  }
+
+  #trim(): void {
+    const { history, limits } = this.#replica;
+    const learners = this.#state instanceof Leader ? [...this.#state.learners.values()] : [];
+    let needed = history.last;
+    for (const { sent } of learners) if (sent !== undefined && sent < needed) needed = sent;
+    history.trim(needed, limits.tailBytes);
+    history.trim(history.last, limits.backlogBytesMax);
+    for (const { id, sent } of learners) if (sent !== undefined && sent < history.base) this.#drop(id);
+  }
+
+  #announce(): void {
+    const last = this.#announced;
+    // Outside an election only the tick brings news, and this runs on every turn.
+    if (last?.attempt === this.#attempt && !(this.#state instanceof Election)) return;
+    const notice = this.#notice();
+    const news = ["attempt", "state", "founding", "isCandidate", "vote"] as const;
+    if (last && news.every((key) => last[key] === notice[key])) return;
+    this.#announced = notice;
+    for (const peer of this.#links.keys()) this.#replica.send(peer, notice);
+  }
+
+  #notice(): Notice {
+    const { record, position, isStalled } = this.#replica;
+    const state = this.#state;
+    const active = state instanceof Election ? "looking" : state instanceof Leader ? "leading" : "following";
+    return {
+      type: "notice",
+      state: isStalled ? "stalled" : active,
+      attempt: this.#attempt,
+      diskId: record.diskId,
+      ensembleId: (state instanceof Leader ? state.ensemble : record.ensemble)?.id ?? null,
+      ...position,
+      ...(state instanceof Election && !isStalled ? state.ballot : { ...NO_BALLOT, vote: this.leader ?? null }),
+    };
+  }
+
+  #drop(peer: PeerId): void {
+    this.linkDown(peer);
+    this.#replica.work.drops.push(peer);
+    this.#replica.work.hasMore = true;
+  }
+
+  #leading(): Leader {
+    invariant(this.#state instanceof Leader, "only the leader proposes");
+    return this.#state;
+  }
+}

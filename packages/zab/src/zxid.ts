@@ -1,0 +1,39 @@
+/** A 32-bit epoch above a 32-bit counter. Each epoch counts from 1, without gaps. */
+export type Zxid = bigint;
+
+export const COUNTER_MAX = 0xffff_ffff;
+
+export function makeZxid(epoch: number, counter: number): Zxid {
+  return (BigInt(epoch) << 32n) | BigInt(counter);
+}
+
+export function epochOf(zxid: Zxid): number {
+  return Number(zxid >> 32n);
+}
+
+export function counterOf(zxid: Zxid): number {
+  return Number(zxid & 0xffff_ffffn);
+}
+
+/** The counter that comes next in `epoch`, for a history that ends at `last`. */
+export function counterAfter(last: Zxid, epoch: number): number {
+  return epochOf(last) === epoch ? counterOf(last) + 1 : 1;
+}
+
+export function earlier(a: Zxid, b: Zxid): Zxid {
+  return b - a > 0n ? a : b;
+}
+
+export function formatZxid(zxid: Zxid): string {
+  return `0x${zxid.toString(16)}`;
+}
+
+/** How good a history is. The epoch is the peer's `currentEpoch`, never the zxid's own. */
+export interface Position {
+  readonly currentEpoch: number;
+  readonly lastZxid: Zxid;
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  return a.currentEpoch - b.currentEpoch || Number(a.lastZxid - b.lastZxid);
+}
