@@ -1,0 +1,273 @@
+import { ErrorCode, EventType, Opcode, parentPath, Writer } from "@pocketzoo/protocol";
+import type { StoredAcl } from "./acl-table.ts";
+import { type Outcomes, Tag } from "./outcomes.ts";
+import { account, inDeletionOrder, limitedPath, recount } from "./quota.ts";
+import {
+  beginMultiResult,
+  beginReply,
+  endMulti,
+  writeBareReply,
+  writeConnectResponse,
+  writeMultiError,
+} from "./replies.ts";
+import { CONFIG_PATH, type State } from "./state.ts";
+import { NONE, type NodeStore } from "./store.ts";
+import { InconsistentTreeError, NodeKind, type Session } from "./types.ts";
+import type { Watches } from "./watches.ts";
+
+/** How a multi's reply names each kind of step. */
+const STEP_OPCODES: Record<number, number> = {
+  [Tag.create]: Opcode.create,
+  [Tag.createWithStat]: Opcode.create2,
+  [Tag.delete]: Opcode.delete,
+  [Tag.setData]: Opcode.setData,
+  [Tag.check]: Opcode.check,
+};
+
+/** A decoder's string may be a slice that keeps its whole batch alive. `join` builds one that stands alone. */
+function detachPath(path: string): string {
+  return ["/", path.slice(1)].join("");
+}
+
+/** Carries out outcomes. It checks no request and reads no setting, so every peer and every replay agree. */
+export class Applier {
+  onSessionDetached: (sessionId: number, connectionId: number) => void = () => {};
+  readonly #state: State;
+  readonly #store: NodeStore;
+  readonly #watches: Watches;
+  /** A multi's results wait here, since its notifications go out first. */
+  readonly #multiResults = new Writer();
+  #outcomes: Outcomes = [];
+  #at = 0;
+  #epoch = 0;
+  #nextCounter = 0;
+  #timeMs = 0;
+
+  constructor(state: State, watches: Watches) {
+    this.#state = state;
+    this.#store = state.store;
+    this.#watches = watches;
+  }
+
+  beginBatch(outcomes: Outcomes, epoch: number, firstCounter: number): void {
+    if (this.#at < this.#outcomes.length) this.#contradict("The batch before was not applied to its end");
+    if (this.#state.hasApplied(epoch, firstCounter)) this.#contradict(`A batch starts at ${epoch}:${firstCounter}`);
+    this.#outcomes = outcomes;
+    this.#at = 0;
+    this.#epoch = epoch;
+    this.#nextCounter = firstCounter;
+    this.#timeMs = this.#take<number>();
+  }
+
+  applyNext(output: Writer | undefined, xid: number): ErrorCode {
+    const state = this.#state;
+    const tag = this.#take<number>();
+    state.epoch = this.#epoch;
+    state.counter = this.#nextCounter++;
+    state.timeMs = this.#timeMs;
+    switch (tag) {
+      case Tag.answer: {
+        const code = this.#take<ErrorCode>();
+        if (output) writeBareReply(output, xid, state, code);
+        return code;
+      }
+      case Tag.sync: {
+        const path = this.#take<string | null>();
+        if (output) {
+          const frame = beginReply(output, xid, state, ErrorCode.ok);
+          output.string(path).endFrame(frame);
+        }
+        return ErrorCode.ok;
+      }
+      case Tag.multi:
+        return this.#multi(output, xid);
+      case Tag.failedMulti:
+        return this.#failedMulti(output, xid);
+      case Tag.openSession:
+      case Tag.resumeSession:
+        return this.#attachSession(tag, output, xid === 1);
+      case Tag.refuseSession:
+        if (output) writeConnectResponse(output, undefined, xid === 1);
+        return ErrorCode.sessionExpired;
+      case Tag.closeSession:
+        return this.#closeSession(output, xid);
+      default: {
+        const slot = this.#step(tag);
+        if (output) {
+          const frame = beginReply(output, xid, state, ErrorCode.ok);
+          this.#writeResult(output, tag, slot);
+          output.endFrame(frame);
+        }
+        return ErrorCode.ok;
+      }
+    }
+  }
+
+  applyConfig(epoch: number, counter: number, text: string | undefined): void {
+    const state = this.#state;
+    if (state.hasApplied(epoch, counter + 1)) this.#contradict(`A membership entry is at ${epoch}:${counter}`);
+    state.epoch = epoch;
+    state.counter = counter;
+    if (text === undefined || text === state.text(CONFIG_PATH)) return;
+    const slot = state.existing(CONFIG_PATH);
+    state.setText(CONFIG_PATH, text);
+    this.#store.markModified(slot, -1, state);
+    this.#watches.fire(EventType.dataChanged, CONFIG_PATH, this.#store.acl(slot));
+  }
+
+  /** Returns the slot that the result describes, if any. */
+  #step(tag: number): number {
+    switch (tag) {
+      case Tag.setData:
+        return this.#setData();
+      case Tag.create:
+      case Tag.createWithStat:
+        return this.#create();
+      case Tag.delete:
+        this.#delete(this.#take<string>());
+        return NONE;
+      case Tag.setAcl: {
+        const slot = this.#state.existing(this.#take<string>());
+        this.#store.setAcl(slot, this.#take<StoredAcl>(), this.#take<number>());
+        return slot;
+      }
+      case Tag.check:
+        return NONE;
+      default:
+        return this.#contradict(`An outcome has the tag ${tag}, perhaps from a newer release`);
+    }
+  }
+
+  #writeResult(output: Writer, tag: number, slot: number): void {
+    if (tag === Tag.create || tag === Tag.createWithStat) output.string(this.#store.path(slot));
+    if (tag !== Tag.create && slot !== NONE) this.#store.writeStat(output, slot);
+  }
+
+  #create(): number {
+    const state = this.#state;
+    const store = this.#store;
+    const path = detachPath(this.#take<string>());
+    const data = this.#take<Uint8Array | null>();
+    const acl = this.#take<StoredAcl>();
+    const kind = this.#take<NodeKind>();
+    const owner = this.#take<number>();
+    const parent = state.existing(parentPath(path));
+    if (kind === NodeKind.ephemeral) this.#session(owner);
+    const slot = store.insert(path, acl, kind, owner, state);
+    store.setData(slot, data);
+    store.link(parent, slot);
+    store.markChildrenChanged(parent, 1, state);
+    const limited = limitedPath(path);
+    if (limited !== undefined) state.quotaPaths.add(limited);
+    account(state, path, 1, store.dataLength(slot));
+    recount(state, path);
+    this.#watches.fire(EventType.created, path, store.acl(slot));
+    this.#watches.fire(EventType.childrenChanged, store.path(parent), store.acl(parent));
+    return slot;
+  }
+
+  #setData(): number {
+    const store = this.#store;
+    const path = this.#take<string>();
+    const data = this.#take<Uint8Array | null>();
+    const version = this.#take<number>();
+    const slot = this.#state.existing(path);
+    // Membership entries reset the config node's version without passing through the planner.
+    if (version !== ((store.version(slot) + 1) | 0) && path !== CONFIG_PATH) {
+      this.#contradict(`${JSON.stringify(path)} goes from version ${store.version(slot)} to ${version}`);
+    }
+    const growth = (data?.length ?? 0) - store.dataLength(slot);
+    store.setData(slot, data);
+    store.markModified(slot, version, this.#state);
+    account(this.#state, path, 0, growth);
+    this.#watches.fire(EventType.dataChanged, path, store.acl(slot));
+    return slot;
+  }
+
+  #delete(path: string): void {
+    const state = this.#state;
+    const store = this.#store;
+    const slot = state.existing(path);
+    if (store.childCount(slot) > 0) this.#contradict(`${JSON.stringify(path)} is deleted but has children`);
+    const parent = state.existing(parentPath(path));
+    const acl = store.acl(slot);
+    const bytes = store.dataLength(slot);
+    store.remove(parent, slot);
+    store.markChildrenChanged(parent, 0, state);
+    const limited = limitedPath(path);
+    if (limited !== undefined) state.quotaPaths.delete(limited);
+    account(state, path, -1, -bytes);
+    this.#watches.fire(EventType.deleted, path, acl);
+    this.#watches.fire(EventType.childrenChanged, store.path(parent), store.acl(parent));
+  }
+
+  #multi(output: Writer | undefined, xid: number): ErrorCode {
+    const results = this.#multiResults;
+    for (let left = this.#take<number>(); left > 0; left--) {
+      const tag = this.#take<number>();
+      const slot = this.#step(tag);
+      if (output) this.#writeResult(beginMultiResult(results, STEP_OPCODES[tag] as number), tag, slot);
+    }
+    if (output) {
+      const frame = beginReply(output, xid, this.#state, ErrorCode.ok);
+      endMulti(output.raw(results.take()));
+      output.endFrame(frame);
+    }
+    return ErrorCode.ok;
+  }
+
+  #failedMulti(output: Writer | undefined, xid: number): ErrorCode {
+    const count = this.#take<number>();
+    const culprit = this.#take<number>();
+    const code = this.#take<ErrorCode>();
+    if (!output) return code;
+    const frame = beginReply(output, xid, this.#state, ErrorCode.ok);
+    for (let index = 0; index < culprit; index++) writeMultiError(output, ErrorCode.ok);
+    writeMultiError(output, code);
+    for (let index = culprit + 1; index < count; index++) writeMultiError(output, ErrorCode.runtimeInconsistency);
+    endMulti(output);
+    output.endFrame(frame);
+    return code;
+  }
+
+  #attachSession(tag: number, output: Writer | undefined, withReadOnly: boolean): ErrorCode {
+    const state = this.#state;
+    const id = this.#take<number>();
+    const connectionId = this.#take<number>();
+    const timeoutMs = this.#take<number>();
+    const former = tag === Tag.resumeSession ? this.#session(id) : undefined;
+    if (!former) {
+      if (id <= state.lastSessionId) this.#contradict(`The session id ${id} is used again`);
+      state.lastSessionId = id;
+    }
+    const password = former?.password ?? new Uint8Array(this.#take<Uint8Array>());
+    const session = { id, timeoutMs, password, connectionId };
+    state.sessions.set(id, session);
+    if (output) writeConnectResponse(output, session, withReadOnly);
+    if (former && former.connectionId !== connectionId) this.onSessionDetached(id, former.connectionId);
+    return ErrorCode.ok;
+  }
+
+  #closeSession(output: Writer | undefined, xid: number): ErrorCode {
+    const { id, connectionId } = this.#session(this.#take<number>());
+    for (const path of inDeletionOrder(this.#state, this.#state.pathsIn(id))) this.#delete(path);
+    this.#state.sessions.delete(id);
+    if (output) writeBareReply(output, xid, this.#state, ErrorCode.ok);
+    this.onSessionDetached(id, connectionId);
+    return ErrorCode.ok;
+  }
+
+  #session(id: number): Session {
+    return this.#state.sessions.get(id) ?? this.#contradict(`An outcome names the unknown session ${id}`);
+  }
+
+  #take<Field extends Outcomes[number]>(): Field {
+    if (this.#at >= this.#outcomes.length) this.#contradict("A batch ends too early");
+    return this.#outcomes[this.#at++] as Field;
+  }
+
+  #contradict(finding: string): never {
+    const { epoch, counter } = this.#state;
+    throw new InconsistentTreeError(`${finding}, so the log does not match the tree at zxid ${epoch}:${counter}.`);
+  }
+}

@@ -1,0 +1,210 @@
+import { ErrorCode, MarshallingError, Opcode, type Reader } from "@pocketzoo/protocol";
+import { type Outcomes, Tag } from "./outcomes.ts";
+import { type Draft, Overlay } from "./overlay.ts";
+import { inDeletionOrder } from "./quota.ts";
+import { isCreateOpcode, readMulti, readMultiStep, readOperation } from "./requests.ts";
+import { NodeRules } from "./rules.ts";
+import { SWEPT_GROUP } from "./store.ts";
+import type { Tree } from "./tree.ts";
+import { type Caller, NodeKind, type TreeSettings } from "./types.ts";
+
+/** Ids stay safe integers for two centuries, and ahead of those of an ensemble that was wiped and founded again. */
+const SESSION_IDS_PER_MS = 1024;
+
+/** Whether `Planner.plan` takes this opcode. */
+export function isWriteOpcode(opcode: number): boolean {
+  return (
+    opcode === Opcode.setData ||
+    isCreateOpcode(opcode) ||
+    opcode === Opcode.delete ||
+    opcode === Opcode.multi ||
+    opcode === Opcode.setAcl ||
+    opcode === Opcode.sync ||
+    opcode === Opcode.closeSession
+  );
+}
+
+/** Takes the same time wherever the two differ. */
+function isSamePassword(expected: Uint8Array, given: Uint8Array): boolean {
+  return expected.reduce((bits, byte, at) => bits | (byte ^ (given[at] ?? 0)), expected.length ^ given.length) === 0;
+}
+
+function isDue(node: Readonly<Draft>, timeMs: number): boolean {
+  if (node.childCount > 0) return false;
+  return node.kind === NodeKind.container ? node.sequence !== 0 : timeMs - node.mtime > node.owner;
+}
+
+/**
+ * The leader's side. It checks requests against the tree plus the outcomes planned but not yet applied, and turns each
+ * into exactly one outcome. Make a new one for each leadership, when nothing is in flight; every batch that it
+ * finishes must then reach the tree, in order.
+ */
+export class Planner {
+  readonly #settings: TreeSettings;
+  readonly #overlay: Overlay;
+  readonly #rules: NodeRules;
+  #lastSessionId: number;
+  #epoch = 0;
+  #nextCounter = 0;
+
+  constructor(tree: Tree, settings: TreeSettings = tree.settings) {
+    this.#settings = settings;
+    this.#overlay = new Overlay(tree.state, settings.enforceQuota);
+    this.#rules = new NodeRules(settings, this.#overlay);
+    this.#lastSessionId = tree.state.lastSessionId;
+  }
+
+  /** Opens a batch whose first outcome will have the zxid (epoch, firstCounter). */
+  begin(epoch: number, firstCounter: number, timeMs: number): void {
+    this.#overlay.dropApplied();
+    this.#epoch = epoch;
+    this.#nextCounter = firstCounter;
+    this.#rules.timeMs = Math.floor(timeMs);
+    this.#rules.outcomes = [this.#rules.timeMs];
+  }
+
+  /** Adds the outcome of a request, good or bad. `body` stands after the xid and opcode. */
+  plan(caller: Caller, opcode: number, body: Reader): void {
+    let code: ErrorCode;
+    try {
+      code = this.#plan(caller, opcode, body);
+    } catch (error) {
+      // A request is decoded whole before anything changes, so there is nothing to undo.
+      if (!(error instanceof MarshallingError)) throw error;
+      code = ErrorCode.marshallingError;
+    }
+    if (code === ErrorCode.ok) this.#takeZxid();
+    else this.answerWith(code);
+  }
+
+  /** Returns the new session's id, which is above every earlier one. */
+  openSession(connectionId: number, timeoutMs: number, password: Uint8Array): number {
+    const id = Math.max(this.#lastSessionId + 1, this.#rules.timeMs * SESSION_IDS_PER_MS);
+    this.#lastSessionId = id;
+    this.#overlay.setSession(id, { id, timeoutMs, password: new Uint8Array(password), connectionId });
+    this.#add(Tag.openSession, id, connectionId, timeoutMs, password);
+    return id;
+  }
+
+  /** Hands a session to another connection. A refusal is an outcome too. */
+  resumeSession(sessionId: number, connectionId: number, timeoutMs: number, password: Uint8Array): boolean {
+    const session = this.#overlay.session(sessionId);
+    if (!session || !isSamePassword(session.password, password)) {
+      this.#add(Tag.refuseSession);
+      return false;
+    }
+    this.#overlay.setSession(sessionId, { ...session, timeoutMs, connectionId });
+    this.#add(Tag.resumeSession, sessionId, connectionId, timeoutMs);
+    return true;
+  }
+
+  /** Adds one outcome, even if the session is no longer live. */
+  expireSession(sessionId: number): void {
+    if (this.isLive(sessionId)) {
+      this.#closeSession(sessionId);
+      this.#takeZxid();
+    } else {
+      this.answerWith(ErrorCode.sessionExpired);
+    }
+  }
+
+  isLive(sessionId: number): boolean {
+    return Boolean(this.#overlay.session(sessionId));
+  }
+
+  /** Checks the session, then the node's ACL. Adds no outcome. */
+  authorize(caller: Caller, path: string, permission: number): ErrorCode {
+    return this.#checkSession(caller) || this.#rules.access(caller, this.#overlay.peek(path), permission);
+  }
+
+  /** Adds an outcome that changes nothing, and whose reply is just this code. */
+  answerWith(code: ErrorCode): void {
+    this.#add(Tag.answer, code);
+  }
+
+  /** Adds an outcome that only says whether the caller still holds its session. */
+  renew(caller: Caller): void {
+    this.answerWith(this.#checkSession(caller));
+  }
+
+  /** Adds a delete for each container or TTL node that is due, up to `countMax`. Returns how many. */
+  sweep(countMax: number): number {
+    const { timeMs } = this.#rules;
+    const due = this.#overlay.members(SWEPT_GROUP).filter((node) => isDue(node, timeMs));
+    const chosen = due.slice(0, countMax);
+    for (const { path } of chosen) {
+      this.#rules.remove(path);
+      this.#add(Tag.delete, path);
+    }
+    return chosen.length;
+  }
+
+  /** Closes the batch. It may hold views into the bodies of its requests. */
+  finish(): Outcomes {
+    const { outcomes } = this.#rules;
+    this.#rules.outcomes = [];
+    return outcomes;
+  }
+
+  /** Appends an outcome if, and only if, it returns ok. */
+  #plan(caller: Caller, opcode: number, body: Reader): ErrorCode {
+    if (!isWriteOpcode(opcode)) return ErrorCode.unimplemented;
+    const rules = this.#rules;
+    const refusal = this.#checkSession(caller);
+    if (refusal) return (isCreateOpcode(opcode) && rules.checkMode(readOperation(opcode, body))) || refusal;
+    rules.beginRequest();
+    switch (opcode) {
+      case Opcode.multi:
+        return this.#multi(caller, body);
+      case Opcode.sync:
+        rules.outcomes.push(Tag.sync, body.string());
+        return ErrorCode.ok;
+      case Opcode.closeSession:
+        this.#closeSession(caller.sessionId);
+        return ErrorCode.ok;
+      default:
+        return rules.plan(caller, readOperation(opcode, body), false);
+    }
+  }
+
+  #multi(caller: Caller, body: Reader): ErrorCode {
+    const steps = readMulti(body, this.#settings.multiOperationsMax, readMultiStep);
+    if (!steps) return ErrorCode.badArguments;
+    const { outcomes } = this.#rules;
+    const start = outcomes.length;
+    outcomes.push(Tag.multi, steps.length);
+    this.#overlay.beginTransaction();
+    for (const [index, step] of steps.entries()) {
+      const code = this.#rules.plan(caller, step, true);
+      if (code === ErrorCode.ok) continue;
+      this.#overlay.rollBack();
+      outcomes.length = start;
+      outcomes.push(Tag.failedMulti, steps.length, index, code);
+      return ErrorCode.ok;
+    }
+    this.#overlay.commit();
+    return ErrorCode.ok;
+  }
+
+  #closeSession(id: number): void {
+    const paths = this.#overlay.members(id).map(({ path }) => path);
+    for (const path of inDeletionOrder(this.#overlay, paths)) this.#rules.remove(path);
+    this.#overlay.setSession(id, null);
+    this.#rules.outcomes.push(Tag.closeSession, id);
+  }
+
+  #checkSession({ sessionId, connectionId }: Caller): ErrorCode {
+    const session = this.#overlay.session(sessionId);
+    if (!session) return session === null ? ErrorCode.sessionExpired : ErrorCode.unknownSession;
+    return session.connectionId === connectionId ? ErrorCode.ok : ErrorCode.sessionMoved;
+  }
+
+  #add(...outcome: Outcomes): void {
+    this.#rules.outcomes.push(...outcome);
+    this.#takeZxid();
+  }
+
+  #takeZxid(): void {
+    this.#overlay.plannedThrough(this.#epoch, this.#nextCounter++);
+  }
+}

@@ -1,0 +1,246 @@
+import {
+  baseName,
+  ErrorCode,
+  EventType,
+  MarshallingError,
+  Opcode,
+  Permission,
+  type Reader,
+  readStrings,
+  WatcherType,
+  WatchMode,
+  type Writer,
+  writeAcl,
+  writeStrings,
+  Xid,
+} from "@pocketzoo/protocol";
+import { isAllowed, maskAcl, userName } from "./acl.ts";
+import {
+  beginMultiResult,
+  beginReply,
+  endMulti,
+  writeBareReply,
+  writeMultiError,
+  writeNotification,
+} from "./replies.ts";
+import { readMulti, readPath } from "./requests.ts";
+import type { State } from "./state.ts";
+import { NONE, type NodeStore } from "./store.ts";
+import type { Client, Moment, TreeSettings } from "./types.ts";
+import { WATCH_KINDS, type Watches, WatchKind } from "./watches.ts";
+
+const LOCAL_OPCODES = new Set<number>([
+  Opcode.exists,
+  Opcode.getData,
+  Opcode.getAcl,
+  Opcode.getChildren,
+  Opcode.getChildren2,
+  Opcode.getEphemerals,
+  Opcode.getAllChildrenNumber,
+  Opcode.multiRead,
+  Opcode.addWatch,
+  Opcode.checkWatches,
+  Opcode.removeWatches,
+  Opcode.setWatches,
+  Opcode.setWatches2,
+  Opcode.whoAmI,
+  Opcode.ping,
+]);
+
+/** Whether `Tree.answer` takes this opcode. */
+export function isLocalOpcode(opcode: number): boolean {
+  return LOCAL_OPCODES.has(opcode);
+}
+
+/** A short multiRead can name one large node many times. It is refused once its reply has passed this size. */
+export const MULTI_READ_BYTES_MAX = 64 * 1024 * 1024;
+
+const KINDS_BY_MODE = new Map<number, WatchKind>([
+  [WatchMode.persistent, WatchKind.persistent],
+  [WatchMode.recursive, WatchKind.recursive],
+]);
+
+const KINDS_BY_WATCHER_TYPE = new Map<number, readonly WatchKind[]>([
+  [WatcherType.children, [WatchKind.children]],
+  [WatcherType.data, [WatchKind.data]],
+  [WatcherType.any, WATCH_KINDS],
+  [WatcherType.persistent, [WatchKind.persistent]],
+  [WatcherType.recursive, [WatchKind.recursive]],
+]);
+
+/** Catch-up events carry the zxid -1. */
+const UNKNOWN_MOMENT: Moment = { epoch: -1, counter: -1, timeMs: 0 };
+
+function readMultiReadItem(opcode: number, body: Reader): { opcode: number; path: string } {
+  if (opcode !== Opcode.getData && opcode !== Opcode.getChildren) {
+    throw new MarshallingError(`A multiRead cannot hold opcode ${opcode}.`);
+  }
+  const path = readPath(body);
+  body.bool();
+  return { opcode, path };
+}
+
+/** Answers the requests that need no leader. Each handler decodes its whole request before it changes anything. */
+export class Reads {
+  readonly #settings: TreeSettings;
+  readonly #state: State;
+  readonly #store: NodeStore;
+  readonly #watches: Watches;
+
+  constructor(settings: TreeSettings, state: State, watches: Watches) {
+    this.#settings = settings;
+    this.#state = state;
+    this.#store = state.store;
+    this.#watches = watches;
+  }
+
+  answer(client: Client, xid: number, opcode: number, body: Reader): void {
+    const { output } = client;
+    const start = output.length;
+    let code: ErrorCode;
+    try {
+      if (opcode === Opcode.setWatches || opcode === Opcode.setWatches2) {
+        code = this.#setWatches(client, opcode, body);
+      } else {
+        const frame = beginReply(output, opcode === Opcode.ping ? Xid.ping : xid, this.#state, ErrorCode.ok);
+        code = this.#writeBody(client, opcode, body);
+        if (code === ErrorCode.ok) {
+          output.endFrame(frame);
+          return;
+        }
+        output.rewind(start);
+      }
+    } catch (error) {
+      if (!(error instanceof MarshallingError)) throw error;
+      output.rewind(start);
+      code = ErrorCode.marshallingError;
+    }
+    writeBareReply(output, xid, this.#state, code);
+  }
+
+  #writeBody(client: Client, opcode: number, body: Reader): ErrorCode {
+    switch (opcode) {
+      case Opcode.getData:
+      case Opcode.exists:
+      case Opcode.getChildren:
+      case Opcode.getChildren2:
+        return this.#readNode(client, opcode, readPath(body), body.bool());
+      case Opcode.getAcl:
+      case Opcode.getAllChildrenNumber:
+        return this.#readNode(client, opcode, readPath(body), false);
+      case Opcode.ping:
+        return ErrorCode.ok;
+      case Opcode.multiRead:
+        return this.#multiRead(client, body);
+      case Opcode.getEphemerals: {
+        const prefix = body.string()?.trim() ?? "";
+        const paths = this.#state.pathsIn(client.sessionId).filter((path) => path.startsWith(prefix));
+        writeStrings(client.output, paths);
+        return ErrorCode.ok;
+      }
+      case Opcode.whoAmI:
+        client.output.list(client.identities, (output, who) => output.string(who.scheme).string(userName(who)));
+        return ErrorCode.ok;
+      case Opcode.addWatch:
+        return this.#addWatch(client, readPath(body), body.int());
+      case Opcode.checkWatches:
+      case Opcode.removeWatches:
+        return this.#findWatches(client, opcode, readPath(body), body.int());
+      default:
+        return ErrorCode.unimplemented;
+    }
+  }
+
+  #find(path: string): number {
+    return this.#store.find(path === "" ? "/" : path);
+  }
+
+  #readNode(client: Client, opcode: number, path: string, watch: boolean): ErrorCode {
+    if (opcode === Opcode.exists && path.includes("\0")) return ErrorCode.badArguments;
+    const slot = this.#find(path);
+    if (slot === NONE) {
+      const isRefused = watch && opcode === Opcode.exists && !this.#watches.add(client, WatchKind.data, path);
+      return isRefused ? ErrorCode.quotaExceeded : ErrorCode.noNode;
+    }
+    const store = this.#store;
+    const acl = store.acl(slot);
+    const needed = opcode === Opcode.getAcl ? Permission.read | Permission.admin : Permission.read;
+    if (!isAllowed(this.#settings, client, acl, needed)) return ErrorCode.noAuth;
+    const listsChildren = opcode === Opcode.getChildren || opcode === Opcode.getChildren2;
+    if (watch && !this.#watches.add(client, listsChildren ? WatchKind.children : WatchKind.data, path)) {
+      return ErrorCode.quotaExceeded;
+    }
+    const { output } = client;
+    if (opcode === Opcode.getData) store.writeData(output, slot);
+    else if (listsChildren) this.#writeChildren(output, slot);
+    else if (opcode === Opcode.getAllChildrenNumber) output.int(store.subtree(slot).length - 1);
+    else if (opcode === Opcode.getAcl) {
+      writeAcl(output, isAllowed(this.#settings, client, acl, Permission.admin) ? acl : maskAcl(acl));
+    }
+    if (opcode !== Opcode.getChildren && opcode !== Opcode.getAllChildrenNumber) store.writeStat(output, slot);
+    return ErrorCode.ok;
+  }
+
+  #writeChildren(output: Writer, slot: number): void {
+    output.list(this.#store.children(slot), (_, child) => output.string(baseName(this.#store.path(child))));
+  }
+
+  #multiRead(client: Client, body: Reader): ErrorCode {
+    const items = readMulti(body, this.#settings.multiOperationsMax, readMultiReadItem);
+    if (!items) return ErrorCode.badArguments;
+    const { output } = client;
+    const lengthMax = output.length + MULTI_READ_BYTES_MAX;
+    for (const { opcode, path } of items) {
+      const start = output.length;
+      if (start > lengthMax) return ErrorCode.badArguments;
+      beginMultiResult(output, opcode);
+      const code = this.#readNode(client, opcode, path, false);
+      if (code === ErrorCode.ok) continue;
+      output.rewind(start);
+      writeMultiError(output, code);
+    }
+    endMulti(output);
+    return ErrorCode.ok;
+  }
+
+  #addWatch(client: Client, path: string, mode: number): ErrorCode {
+    const kind = KINDS_BY_MODE.get(mode);
+    if (kind === undefined) return ErrorCode.marshallingError;
+    client.output.int(0);
+    return this.#watches.add(client, kind, path) ? ErrorCode.ok : ErrorCode.quotaExceeded;
+  }
+
+  #findWatches(client: Client, opcode: number, path: string, type: number): ErrorCode {
+    const kinds = KINDS_BY_WATCHER_TYPE.get(type)?.filter((kind) => this.#watches.has(client, kind, path));
+    if (!kinds) return ErrorCode.marshallingError;
+    if (opcode === Opcode.removeWatches) for (const kind of kinds) this.#watches.remove(client, kind, path);
+    return kinds.length > 0 ? ErrorCode.ok : ErrorCode.noWatcher;
+  }
+
+  /** Restores a reconnected client's watches, first sending the events that it missed. */
+  #setWatches(client: Client, opcode: number, body: Reader): ErrorCode {
+    const seenZxid = body.long();
+    const [data, exist, child] = [readStrings(body), readStrings(body), readStrings(body)];
+    const [persistent, recursive] = opcode === Opcode.setWatches2 ? [readStrings(body), readStrings(body)] : [[], []];
+    let code: ErrorCode = ErrorCode.ok;
+    const restore = (kind: WatchKind, path: string, missed?: EventType): void => {
+      if (missed !== undefined) {
+        writeNotification(client.output, UNKNOWN_MOMENT, missed, path);
+        client.notified();
+      } else if (!this.#watches.add(client, kind, path)) {
+        code = ErrorCode.quotaExceeded;
+      }
+    };
+    const missedChange = (path: string, zxid: "mzxid" | "pzxid", change: EventType): EventType | undefined => {
+      const slot = this.#find(path);
+      if (slot === NONE) return EventType.deleted;
+      return this.#state.stat(slot)[zxid] > seenZxid ? change : undefined;
+    };
+    for (const path of data) restore(WatchKind.data, path, missedChange(path, "mzxid", EventType.dataChanged));
+    for (const path of exist) restore(WatchKind.data, path, this.#find(path) === NONE ? undefined : EventType.created);
+    for (const path of child) restore(WatchKind.children, path, missedChange(path, "pzxid", EventType.childrenChanged));
+    for (const path of persistent) restore(WatchKind.persistent, path);
+    for (const path of recursive) restore(WatchKind.recursive, path);
+    return code;
+  }
+}

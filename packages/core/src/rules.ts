@@ -1,0 +1,223 @@
+import {
+  type Acl,
+  ANY_VERSION,
+  CreateMode,
+  ErrorCode,
+  OPEN_ACL,
+  Opcode,
+  Permission,
+  parentPath,
+  pathProblem,
+  REQUEST_BYTES_MAX,
+} from "@pocketzoo/protocol";
+import { fixUpAcl, isAllowed } from "./acl.ts";
+import { encodeAcl, type StoredAcl } from "./acl-table.ts";
+import { type Outcomes, Tag } from "./outcomes.ts";
+import type { Draft, Overlay } from "./overlay.ts";
+import { account, passesHardLimit, recount } from "./quota.ts";
+import type { Operation } from "./requests.ts";
+import { BUILT_IN_PATHS } from "./state.ts";
+import { NODES_MAX } from "./store.ts";
+import { type Caller, NodeKind, type TreeSettings } from "./types.ts";
+
+const TTL_MS_MAX = 2 ** 40 - 1;
+/** Expanding `auth` entries can make a multi's outcome far larger than its request. */
+const ACL_BYTES_PER_REQUEST_MAX = 4 * REQUEST_BYTES_MAX;
+
+/** What each value of a create's flags asks for. */
+const MODES: Record<number, { kind: NodeKind; isSequential: boolean }> = {
+  [CreateMode.persistent]: { kind: NodeKind.persistent, isSequential: false },
+  [CreateMode.ephemeral]: { kind: NodeKind.ephemeral, isSequential: false },
+  [CreateMode.sequential]: { kind: NodeKind.persistent, isSequential: true },
+  [CreateMode.ephemeralSequential]: { kind: NodeKind.ephemeral, isSequential: true },
+  [CreateMode.container]: { kind: NodeKind.container, isSequential: false },
+  [CreateMode.ttl]: { kind: NodeKind.ttl, isSequential: false },
+  [CreateMode.sequentialTtl]: { kind: NodeKind.ttl, isSequential: true },
+};
+
+/** Outside a multi, only the opcode can make a container or a TTL node. */
+function kindByOpcode(opcode: number, asked: NodeKind): NodeKind {
+  if (opcode === Opcode.createContainer) return NodeKind.container;
+  if (opcode === Opcode.createTtl) return NodeKind.ttl;
+  return asked === NodeKind.ephemeral ? asked : NodeKind.persistent;
+}
+
+/** Java's `%010d`: the counter wraps to negative numbers, whose sign takes a place. */
+function sequenceSuffix(sequence: number): string {
+  return sequence < 0 ? `-${String(-sequence).padStart(9, "0")}` : String(sequence).padStart(10, "0");
+}
+
+function hasParent(path: string): boolean {
+  return path.includes("/") && !path.includes("\0");
+}
+
+function matchesVersion(expected: number, actual: number): boolean {
+  return expected === ANY_VERSION || expected === actual;
+}
+
+/**
+ * ZooKeeper's rules for changing nodes, with its errors in its order. An operation that passes changes the overlay and
+ * appends its outcome; one that fails does neither.
+ */
+export class NodeRules {
+  /** The open batch. */
+  outcomes: Outcomes = [];
+  timeMs = 0;
+  readonly #settings: TreeSettings;
+  readonly #overlay: Overlay;
+  #aclBytes = 0;
+
+  constructor(settings: TreeSettings, overlay: Overlay) {
+    this.#settings = settings;
+    this.#overlay = overlay;
+  }
+
+  beginRequest(): void {
+    this.#aclBytes = 0;
+  }
+
+  /** The checks of a create that come before the session's. */
+  checkMode({ flags, ttlMs }: Operation): ErrorCode {
+    const mode = MODES[flags];
+    if (!mode) return ErrorCode.badArguments;
+    if (mode.kind !== NodeKind.ttl) return ttlMs < 0 ? ErrorCode.ok : ErrorCode.badArguments;
+    if (!this.#settings.ttlNodes) return ErrorCode.unimplemented;
+    return ttlMs >= 1 && ttlMs <= TTL_MS_MAX ? ErrorCode.ok : ErrorCode.badArguments;
+  }
+
+  plan(caller: Caller, operation: Operation, isInMulti: boolean): ErrorCode {
+    switch (operation.opcode) {
+      case Opcode.setData:
+        return this.#setData(caller, operation);
+      case Opcode.delete:
+        return this.#delete(caller, operation);
+      case Opcode.setAcl:
+        return this.#setAcl(caller, operation);
+      case Opcode.check:
+        return this.#check(caller, operation);
+      default:
+        return this.checkMode(operation) || this.#create(caller, operation, isInMulti);
+    }
+  }
+
+  access(caller: Caller, node: Readonly<Draft>, permission: number): ErrorCode {
+    if (!node.exists) return ErrorCode.noNode;
+    return isAllowed(this.#settings, caller, node.acl, permission) ? ErrorCode.ok : ErrorCode.noAuth;
+  }
+
+  /** Takes a childless node out of the overlay. */
+  remove(path: string): void {
+    const node = this.#overlay.edit(path);
+    const bytes = node.dataLength;
+    node.exists = false;
+    node.dataLength = 0;
+    this.#overlay.edit(parentPath(path)).childCount--;
+    account(this.#overlay, path, -1, -bytes);
+  }
+
+  #create(caller: Caller, operation: Operation, isInMulti: boolean): ErrorCode {
+    const overlay = this.#overlay;
+    const { opcode, data, ttlMs } = operation;
+    const mode = MODES[operation.flags] as (typeof MODES)[number];
+    if (!hasParent(operation.path)) return ErrorCode.badArguments;
+    const acl = operation.acl === OPEN_ACL ? OPEN_ACL : fixUpAcl(caller, operation.acl);
+    if (!acl) return ErrorCode.invalidAcl;
+    const parent = overlay.edit(parentPath(operation.path));
+    const refusal = this.access(caller, parent, Permission.create);
+    if (refusal) return refusal;
+    const path = mode.isSequential ? operation.path + sequenceSuffix(parent.sequence) : operation.path;
+    if (pathProblem(path) || this.#isTooDeep(path)) return ErrorCode.badArguments;
+    const node = overlay.edit(path);
+    if (node.exists) return ErrorCode.nodeExists;
+    if (parent.kind === NodeKind.ephemeral) return ErrorCode.noChildrenForEphemerals;
+    const bytes = data?.length ?? 0;
+    if (passesHardLimit(overlay, path, 1, bytes) || overlay.nodeCountBound > NODES_MAX) return ErrorCode.quotaExceeded;
+    const kind = isInMulti ? mode.kind : kindByOpcode(opcode, mode.kind);
+    if (kind === NodeKind.ttl && ttlMs < 0) return ErrorCode.marshallingError;
+    const storedAcl = this.#store(acl);
+    if (this.#aclBytes > ACL_BYTES_PER_REQUEST_MAX) return ErrorCode.badArguments;
+
+    parent.sequence = (parent.sequence + 1) | 0;
+    parent.childCount++;
+    node.exists = true;
+    node.kind = kind;
+    node.owner = kind === NodeKind.ephemeral ? caller.sessionId : kind === NodeKind.ttl ? ttlMs : 0;
+    node.acl = acl;
+    node.version = node.aversion = node.sequence = 0;
+    node.mtime = this.timeMs;
+    overlay.setData(node, data);
+    overlay.index(node);
+    account(overlay, path, 1, bytes);
+    if (this.#settings.enforceQuota) recount(overlay, path);
+    const withStat = opcode !== Opcode.create || kind === NodeKind.container;
+    this.outcomes.push(withStat ? Tag.createWithStat : Tag.create, path, data, storedAcl, kind, node.owner);
+    return ErrorCode.ok;
+  }
+
+  #delete(caller: Caller, { path, version }: Operation): ErrorCode {
+    if (!hasParent(path) || BUILT_IN_PATHS.includes(path)) return ErrorCode.badArguments;
+    const refusal = this.access(caller, this.#overlay.edit(parentPath(path)), Permission.delete);
+    if (refusal) return refusal;
+    const node = this.#overlay.edit(path);
+    if (!node.exists) return ErrorCode.noNode;
+    if (!matchesVersion(version, node.version)) return ErrorCode.badVersion;
+    if (node.childCount > 0) return ErrorCode.notEmpty;
+    this.remove(path);
+    this.outcomes.push(Tag.delete, path);
+    return ErrorCode.ok;
+  }
+
+  #setData(caller: Caller, { path, data, version }: Operation): ErrorCode {
+    const overlay = this.#overlay;
+    const node = overlay.edit(path);
+    // A path that names a node is valid, so only a miss needs the full check.
+    if (!node.exists && pathProblem(path)) return ErrorCode.badArguments;
+    const refusal = this.access(caller, node, Permission.write);
+    if (refusal) return refusal;
+    const growth = (data?.length ?? 0) - node.dataLength;
+    if (passesHardLimit(overlay, path, 0, growth)) return ErrorCode.quotaExceeded;
+    if (!matchesVersion(version, node.version)) return ErrorCode.badVersion;
+    node.version = (node.version + 1) | 0;
+    node.mtime = this.timeMs;
+    overlay.setData(node, data);
+    account(overlay, path, 0, growth);
+    this.outcomes.push(Tag.setData, path, data, node.version);
+    return ErrorCode.ok;
+  }
+
+  #setAcl(caller: Caller, { path, acl: requested, version }: Operation): ErrorCode {
+    if (pathProblem(path)) return ErrorCode.badArguments;
+    const acl = fixUpAcl(caller, requested);
+    if (!acl) return ErrorCode.invalidAcl;
+    const node = this.#overlay.edit(path);
+    const refusal = this.access(caller, node, Permission.admin);
+    if (refusal) return refusal;
+    if (!matchesVersion(version, node.aversion)) return ErrorCode.badVersion;
+    node.acl = acl;
+    node.aversion = (node.aversion + 1) | 0;
+    this.outcomes.push(Tag.setAcl, path, this.#store(acl), node.aversion);
+    return ErrorCode.ok;
+  }
+
+  #check(caller: Caller, { path, version }: Operation): ErrorCode {
+    if (pathProblem(path)) return ErrorCode.badArguments;
+    const node = this.#overlay.peek(path);
+    const refusal = this.access(caller, node, Permission.read);
+    if (refusal) return refusal;
+    if (!matchesVersion(version, node.version)) return ErrorCode.badVersion;
+    this.outcomes.push(Tag.check);
+    return ErrorCode.ok;
+  }
+
+  #store(acl: Acl): StoredAcl {
+    if (acl === OPEN_ACL) return null;
+    const bytes = encodeAcl(acl);
+    this.#aclBytes += bytes.length;
+    return bytes;
+  }
+
+  #isTooDeep(path: string): boolean {
+    const { pathDepthMax } = this.#settings;
+    return path.length > 2 * pathDepthMax && path.split("/").length - 1 > pathDepthMax;
+  }
+}

@@ -1,0 +1,101 @@
+import { Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/protocol";
+import { encodeAcl } from "./acl-table.ts";
+import { limitedPath, QUOTA_PATH, type QuotaView, type Usage } from "./quota.ts";
+import { NONE, NodeStore, SWEPT_GROUP } from "./store.ts";
+import { InconsistentTreeError, type Moment, NodeKind, type Session } from "./types.ts";
+
+export const CONFIG_PATH = "/zookeeper/config";
+export const BUILT_IN_PATHS: readonly string[] = ["/", "/zookeeper", QUOTA_PATH, CONFIG_PATH];
+
+const BEGINNING: Moment = { epoch: 0, counter: 0, timeMs: 0 };
+const statScratch = new Writer();
+
+/** All that is replicated: equal on every peer at equal zxids. */
+export class State implements Moment, QuotaView {
+  /** The last applied zxid, and its batch's time. */
+  epoch = 0;
+  counter = 0;
+  timeMs = 0;
+  lastSessionId = 0;
+  readonly store = new NodeStore();
+  readonly sessions = new Map<number, Session>();
+  /** The paths that have a limits node. */
+  readonly quotaPaths = new Set<string>();
+
+  static fresh(): State {
+    const state = new State();
+    state.addMissingBuiltIns();
+    state.complete();
+    return state;
+  }
+
+  addMissingBuiltIns(): void {
+    const { store } = this;
+    for (const path of BUILT_IN_PATHS) {
+      if (store.find(path) !== NONE) continue;
+      const slot = store.insert(path, null, NodeKind.persistent, 0, BEGINNING);
+      store.setData(slot, new Uint8Array(0));
+      if (path !== CONFIG_PATH) continue;
+      store.setAcl(slot, encodeAcl([{ permissions: Permission.read, scheme: "world", id: "anyone" }]), -1);
+    }
+  }
+
+  /** Ends the filling of a new state: links the nodes, checks that they form a tree, and derives the indexes. */
+  complete(): void {
+    const { store } = this;
+    store.linkAll();
+    for (const path of BUILT_IN_PATHS) this.existing(path);
+    for (const [group, slots] of store.groups) {
+      if (group === SWEPT_GROUP || this.sessions.has(group)) continue;
+      throw new InconsistentTreeError(`${slots.size} ephemerals belong to the unknown session ${group}.`);
+    }
+    for (const slot of store.subtree(store.find(QUOTA_PATH))) {
+      const limited = limitedPath(store.path(slot));
+      if (limited !== undefined) this.quotaPaths.add(limited);
+    }
+  }
+
+  hasApplied(epoch: number, counter: number): boolean {
+    return this.epoch > epoch || (this.epoch === epoch && this.counter >= counter);
+  }
+
+  /** The slot of a node that has to be there. */
+  existing(path: string): number {
+    const slot = this.store.find(path);
+    if (slot === NONE) throw new InconsistentTreeError(`The tree lacks ${JSON.stringify(path)}.`);
+    return slot;
+  }
+
+  stat(slot: number): Stat {
+    this.store.writeStat(statScratch, slot);
+    return readStat(new Reader(statScratch.take()));
+  }
+
+  /** The paths of a session's ephemerals, or of the `SWEPT_GROUP`. */
+  pathsIn(group: number): string[] {
+    return Array.from(this.store.groups.get(group) ?? [], (slot) => this.store.path(slot));
+  }
+
+  get mayHaveQuotas(): boolean {
+    return this.quotaPaths.size > 0;
+  }
+
+  hasQuota(path: string): boolean {
+    return this.quotaPaths.has(path);
+  }
+
+  text(path: string): string | undefined {
+    const slot = this.store.find(path);
+    return slot === NONE ? undefined : (this.store.data(slot)?.toString() ?? "");
+  }
+
+  setText(path: string, text: string): void {
+    this.store.setData(this.existing(path), Buffer.from(text));
+  }
+
+  measure(path: string): Usage {
+    const top = this.store.find(path);
+    const slots = top === NONE ? [] : this.store.subtree(top);
+    return { count: slots.length, bytes: slots.reduce((sum, slot) => sum + this.store.dataLength(slot), 0) };
+  }
+}

@@ -1,0 +1,348 @@
+import { type Acl, parentPath, type Reader, type Writer } from "@pocketzoo/protocol";
+import { AclTable, type StoredAcl } from "./acl-table.ts";
+import { InconsistentTreeError, type Moment, NodeKind, type NodeRecord } from "./types.ts";
+import { ValueHeap } from "./values.ts";
+
+/** No slot. */
+export const NONE = -1;
+/** A `Map` holds 2^24 entries, and deleted ones may fill half of that. */
+export const NODES_MAX = 8_000_000;
+/** The group of containers and TTL nodes. An ephemeral's group is its session id. */
+export const SWEPT_GROUP = -1;
+
+// A record is 22 ints; a long is two, high half first. The first 15, in this order, are the snapshot format too.
+const CZXID = 0;
+const MZXID = 2;
+const CTIME = 4;
+const MTIME = 6;
+const VERSION = 8;
+const SEQUENCE = 9;
+const AVERSION = 10;
+/** An ephemeral's session id, or a TTL node's milliseconds. */
+const OWNER = 11;
+const PZXID = 13;
+const IMAGE_INTS = 15;
+/** -1 for null data. */
+const DATA_LENGTH = 15;
+const DATA_ADDRESS = 16;
+/** The ACL's id times four, plus the kind. */
+const ACL_AND_KIND = 17;
+const CHILD_COUNT = 18;
+/** Siblings form a ring, oldest first. */
+const FIRST_CHILD = 19;
+const NEXT_SIBLING = 20;
+const PREVIOUS_SIBLING = 21;
+const RECORD_INTS = 22;
+
+const PAGE_BITS = 10;
+const PAGE_MASK = 2 ** PAGE_BITS - 1;
+
+export function groupOf(kind: NodeKind, owner: number): number {
+  return kind === NodeKind.ephemeral ? owner : SWEPT_GROUP;
+}
+
+/** Lays out a record as `NodeStore.writeImage` does. */
+export function writeRecordImage(output: Writer, { stat, sequence, kind, ttlMs, data }: NodeRecord): void {
+  output.long(stat.czxid).long(stat.mzxid).longFromNumber(stat.ctime).longFromNumber(stat.mtime);
+  output.int(stat.version).int(sequence).int(stat.aversion).longFromNumber(ttlMs).long(stat.pzxid);
+  output.int(kind).buffer(data);
+}
+
+/** The nodes, each known by a slot number. It copies whatever it is given, and knows none of the tree's rules. */
+export class NodeStore {
+  readonly acls = new AclTable();
+  /** The nodes that are not persistent. No set is empty. */
+  readonly groups = new Map<number, Set<number>>();
+  /** Each is told before a slot is filled, changed or emptied. */
+  readonly observers: { beforeChange(slot: number): void }[] = [];
+  dataBytes = 0;
+  ephemeralCount = 0;
+  readonly #slots = new Map<string, number>();
+  readonly #paths: (string | undefined)[] = [];
+  readonly #freeSlots: number[] = [];
+  readonly #pages: Int32Array[] = [];
+  readonly #values = new ValueHeap();
+
+  get count(): number {
+    return this.#slots.size;
+  }
+
+  /** Every slot in use is below this. */
+  get slotLimit(): number {
+    return this.#paths.length;
+  }
+
+  find(path: string): number {
+    return this.#slots.get(path) ?? NONE;
+  }
+
+  isUsed(slot: number): boolean {
+    return this.#paths[slot] !== undefined;
+  }
+
+  path(slot: number): string {
+    return this.#paths[slot] as string;
+  }
+
+  kind(slot: number): NodeKind {
+    return (this.#get(slot, ACL_AND_KIND) & 3) as NodeKind;
+  }
+
+  acl(slot: number): Acl {
+    return this.acls.get(this.#get(slot, ACL_AND_KIND) >> 2);
+  }
+
+  owner(slot: number): number {
+    return this.#getLong(slot, OWNER);
+  }
+
+  mtime(slot: number): number {
+    return this.#getLong(slot, MTIME);
+  }
+
+  version(slot: number): number {
+    return this.#get(slot, VERSION);
+  }
+
+  aversion(slot: number): number {
+    return this.#get(slot, AVERSION);
+  }
+
+  sequence(slot: number): number {
+    return this.#get(slot, SEQUENCE);
+  }
+
+  childCount(slot: number): number {
+    return this.#get(slot, CHILD_COUNT);
+  }
+
+  dataLength(slot: number): number {
+    return Math.max(0, this.#get(slot, DATA_LENGTH));
+  }
+
+  /** A copy. */
+  data(slot: number): Buffer | null {
+    const length = this.#get(slot, DATA_LENGTH);
+    if (length > 0) return this.#values.copy(this.#get(slot, DATA_ADDRESS), length);
+    return length === 0 ? Buffer.alloc(0) : null;
+  }
+
+  children(slot: number): number[] {
+    const children: number[] = [];
+    this.#appendChildren(children, slot);
+    return children;
+  }
+
+  /** The node and its descendants, parents first. */
+  subtree(slot: number): number[] {
+    const slots = [slot];
+    for (const parent of slots) this.#appendChildren(slots, parent);
+    return slots;
+  }
+
+  /** Adds a node. The store keeps `path`, which therefore must not be a slice of a longer string. */
+  insert(path: string, acl: StoredAcl, kind: NodeKind, owner: number, moment: Moment): number {
+    const slot = this.#allocate(path);
+    this.#setZxid(slot, CZXID, moment);
+    this.#setZxid(slot, PZXID, moment);
+    this.#setLong(slot, CTIME, moment.timeMs);
+    this.#setLong(slot, OWNER, owner);
+    this.#set(slot, SEQUENCE, 0);
+    this.#set(slot, AVERSION, 0);
+    this.markModified(slot, 0, moment);
+    this.#classify(slot, this.acls.acquire(acl), kind);
+    return slot;
+  }
+
+  /** Makes `slot` the youngest child of `parent`. */
+  link(parent: number, slot: number): void {
+    const count = this.childCount(parent);
+    if (count === 0) this.#set(parent, FIRST_CHILD, slot);
+    const first = this.#get(parent, FIRST_CHILD);
+    this.#join(count === 0 ? slot : this.#get(first, PREVIOUS_SIBLING), slot);
+    this.#join(slot, first);
+    this.#set(parent, CHILD_COUNT, count + 1);
+  }
+
+  /** Removes a childless node. */
+  remove(parent: number, slot: number): void {
+    this.setData(slot, null);
+    const next = this.#get(slot, NEXT_SIBLING);
+    this.#join(this.#get(slot, PREVIOUS_SIBLING), next);
+    if (this.#get(parent, FIRST_CHILD) === slot) this.#set(parent, FIRST_CHILD, next);
+    this.#set(parent, CHILD_COUNT, this.childCount(parent) - 1);
+    const kind = this.kind(slot);
+    if (kind !== NodeKind.persistent) {
+      const group = groupOf(kind, this.owner(slot));
+      const members = this.groups.get(group) as Set<number>;
+      members.delete(slot);
+      if (members.size === 0) this.groups.delete(group);
+      if (kind === NodeKind.ephemeral) this.ephemeralCount--;
+    }
+    this.acls.release(this.#get(slot, ACL_AND_KIND) >> 2);
+    this.#slots.delete(this.path(slot));
+    this.#paths[slot] = undefined;
+    this.#freeSlots.push(slot);
+  }
+
+  /** Changes the data alone, not the version. */
+  setData(slot: number, data: Uint8Array | null): void {
+    this.#beforeChange(slot);
+    const length = this.dataLength(slot);
+    if (length > 0) this.#values.free(this.#get(slot, DATA_ADDRESS), length);
+    this.dataBytes -= length;
+    if (data === null) this.#set(slot, DATA_LENGTH, -1);
+    else this.#putData(slot, data, 0, data.length);
+  }
+
+  markModified(slot: number, version: number, moment: Moment): void {
+    this.#beforeChange(slot);
+    this.#set(slot, VERSION, version);
+    this.#setZxid(slot, MZXID, moment);
+    this.#setLong(slot, MTIME, moment.timeMs);
+  }
+
+  markChildrenChanged(slot: number, createdCount: number, moment: Moment): void {
+    this.#beforeChange(slot);
+    this.#set(slot, SEQUENCE, this.sequence(slot) + createdCount);
+    this.#setZxid(slot, PZXID, moment);
+  }
+
+  setAcl(slot: number, acl: StoredAcl, aversion: number): void {
+    this.#beforeChange(slot);
+    const former = this.#get(slot, ACL_AND_KIND);
+    this.#set(slot, ACL_AND_KIND, (this.acls.acquire(acl) << 2) | (former & 3));
+    this.#set(slot, AVERSION, aversion);
+    this.acls.release(former >> 2);
+  }
+
+  writeData(output: Writer, slot: number): void {
+    const length = this.#get(slot, DATA_LENGTH);
+    output.int(length);
+    if (length > 0) this.#values.writeTo(output, this.#get(slot, DATA_ADDRESS), length);
+  }
+
+  writeStat(output: Writer, slot: number): void {
+    const childCount = this.childCount(slot);
+    this.#writeInts(output, slot, CZXID, SEQUENCE);
+    output.int((2 * this.sequence(slot) - childCount) | 0).int(this.aversion(slot));
+    if (this.kind(slot) === NodeKind.ephemeral) this.#writeInts(output, slot, OWNER, OWNER + 2);
+    else output.int(0).int(0);
+    output.int(this.dataLength(slot)).int(childCount);
+    this.#writeInts(output, slot, PZXID, PZXID + 2);
+  }
+
+  /** Writes all that a snapshot holds of a node after its path and ACL. */
+  writeImage(output: Writer, slot: number): void {
+    this.#writeInts(output, slot, 0, IMAGE_INTS);
+    this.writeData(output.int(this.kind(slot)), slot);
+  }
+
+  /** Adds the node whose image comes next. It has no parent until `linkAll`. */
+  readImage(input: Reader, path: string, aclId: number): void {
+    const slot = this.#allocate(path);
+    const page = this.#page(slot);
+    const start = recordStart(slot);
+    for (let field = 0; field < IMAGE_INTS; field++) page[start + field] = input.int();
+    const kind = input.int();
+    if (kind !== (kind & 3)) throw new InconsistentTreeError(`${JSON.stringify(path)} has the unknown kind ${kind}.`);
+    this.#classify(slot, this.acls.retain(aclId), kind as NodeKind);
+    const length = input.int();
+    if (length !== -1) this.#putData(slot, input.source, input.skip(length), length);
+  }
+
+  /** Links every node to its parent, in a store that was filled in any order and never linked. */
+  linkAll(): void {
+    let parent = NONE;
+    for (let slot = 0; slot < this.slotLimit; slot++) {
+      const path = this.path(slot);
+      if (path === "/") continue;
+      const wanted = parentPath(path);
+      if (parent === NONE || this.path(parent) !== wanted) parent = this.find(wanted);
+      if (parent === NONE || this.kind(parent) === NodeKind.ephemeral || path[0] !== "/") {
+        throw new InconsistentTreeError(`${JSON.stringify(path)} has no parent that can hold it.`);
+      }
+      this.link(parent, slot);
+    }
+  }
+
+  #allocate(path: string): number {
+    const slot = this.#freeSlots.pop() ?? this.#paths.length;
+    const { count } = this;
+    if (this.#slots.set(path, slot).size === count) {
+      throw new InconsistentTreeError(`${JSON.stringify(path)} is created twice.`);
+    }
+    if (slot >> PAGE_BITS === this.#pages.length) this.#pages.push(new Int32Array(RECORD_INTS << PAGE_BITS));
+    this.#beforeChange(slot);
+    this.#paths[slot] = path;
+    this.#set(slot, DATA_LENGTH, -1);
+    return slot;
+  }
+
+  #classify(slot: number, aclId: number, kind: NodeKind): void {
+    this.#set(slot, ACL_AND_KIND, (aclId << 2) | kind);
+    if (kind === NodeKind.persistent) return;
+    const group = groupOf(kind, this.owner(slot));
+    this.groups.set(group, (this.groups.get(group) ?? new Set<number>()).add(slot));
+    if (kind === NodeKind.ephemeral) this.ephemeralCount++;
+  }
+
+  #putData(slot: number, source: Uint8Array, start: number, length: number): void {
+    this.#set(slot, DATA_LENGTH, length);
+    if (length > 0) this.#set(slot, DATA_ADDRESS, this.#values.add(source, start, length));
+    this.dataBytes += length;
+  }
+
+  #appendChildren(slots: number[], parent: number): void {
+    let child = this.#get(parent, FIRST_CHILD);
+    for (let left = this.childCount(parent); left > 0; left--) {
+      slots.push(child);
+      child = this.#get(child, NEXT_SIBLING);
+    }
+  }
+
+  #join(previous: number, next: number): void {
+    this.#set(previous, NEXT_SIBLING, next);
+    this.#set(next, PREVIOUS_SIBLING, previous);
+  }
+
+  #beforeChange(slot: number): void {
+    if (this.observers.length > 0) for (const observer of this.observers) observer.beforeChange(slot);
+  }
+
+  #writeInts(output: Writer, slot: number, from: number, to: number): void {
+    const page = this.#page(slot);
+    const start = recordStart(slot);
+    for (let field = from; field < to; field++) output.int(page[start + field] as number);
+  }
+
+  #page(slot: number): Int32Array {
+    return this.#pages[slot >> PAGE_BITS] as Int32Array;
+  }
+
+  #get(slot: number, field: number): number {
+    return this.#page(slot)[recordStart(slot) + field] as number;
+  }
+
+  #set(slot: number, field: number, value: number): void {
+    this.#page(slot)[recordStart(slot) + field] = value;
+  }
+
+  #getLong(slot: number, field: number): number {
+    return this.#get(slot, field) * 2 ** 32 + (this.#get(slot, field + 1) >>> 0);
+  }
+
+  #setLong(slot: number, field: number, value: number): void {
+    this.#set(slot, field, Math.floor(value / 2 ** 32));
+    this.#set(slot, field + 1, value | 0);
+  }
+
+  #setZxid(slot: number, field: number, moment: Moment): void {
+    this.#set(slot, field, moment.epoch);
+    this.#set(slot, field + 1, moment.counter);
+  }
+}
+
+function recordStart(slot: number): number {
+  return (slot & PAGE_MASK) * RECORD_INTS;
+}

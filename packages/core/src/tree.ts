@@ -1,0 +1,170 @@
+import { type Acl, baseName, ErrorCode, type Reader, type Stat, type Writer } from "@pocketzoo/protocol";
+import { Applier } from "./applier.ts";
+import { type Cut, OpenCut } from "./cut.ts";
+import type { Outcomes } from "./outcomes.ts";
+import { Reads } from "./reads.ts";
+import { beginReply } from "./replies.ts";
+import { CONFIG_PATH, State } from "./state.ts";
+import { NONE } from "./store.ts";
+import {
+  type Client,
+  DEFAULT_TREE_SETTINGS,
+  NodeKind,
+  type NodeRecord,
+  type Session,
+  type TreeSettings,
+} from "./types.ts";
+import { type Watch, Watches } from "./watches.ts";
+
+/** The replicated state, plus this peer's watches. It changes only by applying what a `Planner` decided. */
+export class Tree {
+  readonly settings: TreeSettings;
+  /** @internal For the planner. */
+  readonly state: State;
+  /** Called while applying, after any reply, when a connection stops owning its session: closed, expired or moved. */
+  onSessionDetached: (sessionId: number, connectionId: number) => void = () => {};
+  readonly #watches: Watches;
+  readonly #applier: Applier;
+  readonly #reads: Reads;
+
+  constructor(settings: TreeSettings = DEFAULT_TREE_SETTINGS, state: State = State.fresh()) {
+    this.settings = settings;
+    this.state = state;
+    this.#watches = new Watches(settings, state);
+    this.#reads = new Reads(settings, state, this.#watches);
+    this.#applier = new Applier(state, this.#watches);
+    this.#applier.onSessionDetached = (sessionId, connectionId) => this.onSessionDetached(sessionId, connectionId);
+  }
+
+  /** With `counter`, the last applied zxid. Every reply carries it. */
+  get epoch(): number {
+    return this.state.epoch;
+  }
+
+  get counter(): number {
+    return this.state.counter;
+  }
+
+  get sessions(): ReadonlyMap<number, Session> {
+    return this.state.sessions;
+  }
+
+  /** Starts a batch whose first outcome has the zxid (epoch, firstCounter). Each outcome takes one zxid. */
+  beginBatch(outcomes: Outcomes, epoch: number, firstCounter: number): void {
+    this.#applier.beginBatch(outcomes, epoch, firstCounter);
+  }
+
+  /**
+   * Applies the next outcome and fires its watches, then writes its reply if given a client. For a handshake's outcome
+   * the reply is the connect response, and `xid` is 1 if the request had the readOnly byte.
+   *
+   * Returns the outcome's code. For a failed multi that is the culprit's, although the reply's header says ok.
+   */
+  applyNext(client?: Client, xid = 0): ErrorCode {
+    return this.#applier.applyNext(client?.output, xid);
+  }
+
+  /** Takes one zxid for a membership entry. A new text goes into `/zookeeper/config`, dated by the last batch. */
+  applyConfig(epoch: number, counter: number, text: string | undefined): void {
+    this.#applier.applyConfig(epoch, counter, text);
+  }
+
+  /** Writes the reply to a request for which `isLocalOpcode` holds. `body` stands after the xid and opcode. */
+  answer(client: Client, xid: number, opcode: number, body: Reader): void {
+    this.#reads.answer(client, xid, opcode, body);
+  }
+
+  reply({ output }: Client, xid: number, code: ErrorCode, writeBody?: (output: Writer) => void): void {
+    const frame = beginReply(output, xid, this.state, code);
+    writeBody?.(output);
+    output.endFrame(frame);
+  }
+
+  /** The answer to a reconfig: the config node's data and Stat, with no ACL check. */
+  replyConfig(client: Client, xid: number): void {
+    const slot = this.state.existing(CONFIG_PATH);
+    this.reply(client, xid, ErrorCode.ok, (output) => {
+      this.state.store.writeData(output, slot);
+      this.state.store.writeStat(output, slot);
+    });
+  }
+
+  /** Drops the client's watches. */
+  forget(client: Client): void {
+    this.#watches.forget(client);
+  }
+
+  /** An exact snapshot as of now. Several may be open at once. */
+  cut(): Cut {
+    return new OpenCut(this.state);
+  }
+
+  /** The four built-in nodes count too. */
+  get nodeCount(): number {
+    return this.state.store.count;
+  }
+
+  get ephemeralCount(): number {
+    return this.state.store.ephemeralCount;
+  }
+
+  get watchCount(): number {
+    return this.#watches.count;
+  }
+
+  get dataBytes(): number {
+    return this.state.store.dataBytes;
+  }
+
+  /** Every watch, client by client. */
+  watches(): Iterable<Watch> {
+    return this.#watches;
+  }
+
+  // The reads below check no ACL, and give undefined for a missing node.
+
+  ephemerals(sessionId: number): string[] {
+    return this.sessions.has(sessionId) ? this.state.pathsIn(sessionId) : [];
+  }
+
+  /** A copy. */
+  data(path: string): Buffer | null | undefined {
+    return this.#read(path, (slot) => this.state.store.data(slot));
+  }
+
+  stat(path: string): Stat | undefined {
+    return this.#read(path, (slot) => this.state.stat(slot));
+  }
+
+  acl(path: string): Acl | undefined {
+    return this.#read(path, (slot) => this.state.store.acl(slot));
+  }
+
+  /** Names, in an order that may differ between peers. */
+  children(path: string): string[] | undefined {
+    const { store } = this.state;
+    return this.#read(path, (slot) => store.children(slot).map((child) => baseName(store.path(child))));
+  }
+
+  /** Every node, parents first. The tree must not change during the walk. */
+  *nodes(): Generator<NodeRecord> {
+    const { store } = this.state;
+    for (const slot of store.subtree(store.find("/"))) {
+      const kind = store.kind(slot);
+      yield {
+        path: store.path(slot),
+        data: store.data(slot),
+        acl: store.acl(slot),
+        stat: this.state.stat(slot),
+        sequence: store.sequence(slot),
+        kind,
+        ttlMs: kind === NodeKind.ttl ? store.owner(slot) : 0,
+      };
+    }
+  }
+
+  #read<Value>(path: string, read: (slot: number) => Value): Value | undefined {
+    const slot = this.state.store.find(path);
+    return slot === NONE ? undefined : read(slot);
+  }
+}

@@ -1,0 +1,72 @@
+import { type Acl, type Identity, PocketzooError, type Stat, type Writer } from "@pocketzoo/protocol";
+
+export interface Session {
+  readonly id: number;
+  readonly timeoutMs: number;
+  readonly password: Uint8Array;
+  /** The one connection that may write for this session. */
+  readonly connectionId: number;
+}
+
+/** Who asks. The super user carries the identity `{ scheme: "super", id: "" }`. */
+export interface Caller {
+  readonly sessionId: number;
+  readonly connectionId: number;
+  readonly identities: readonly Identity[];
+}
+
+/** A local connection. Replies and notifications reach `output` as whole frames. Watches belong to this object. */
+export interface Client extends Caller {
+  readonly output: Writer;
+  /** Called after a notification was written to `output`. */
+  notified(): void;
+}
+
+export interface TreeSettings {
+  /** Grants every permission to everyone. */
+  skipAcl: boolean;
+  /** Refuses writes that would pass a quota's hard limit. */
+  enforceQuota: boolean;
+  ttlNodes: boolean;
+  pathDepthMax: number;
+  multiOperationsMax: number;
+  watchesPerClientMax: number;
+}
+
+export const DEFAULT_TREE_SETTINGS: Readonly<TreeSettings> = Object.freeze({
+  skipAcl: false,
+  enforceQuota: false,
+  ttlNodes: true,
+  pathDepthMax: 1000,
+  multiOperationsMax: 50_000,
+  watchesPerClientMax: 1_000_000,
+});
+
+/** These numbers are stored in logs and snapshots. */
+export const NodeKind = { persistent: 0, ephemeral: 1, container: 2, ttl: 3 } as const;
+export type NodeKind = (typeof NodeKind)[keyof typeof NodeKind];
+
+/** Everything about one node. */
+export interface NodeRecord {
+  readonly path: string;
+  readonly data: Uint8Array | null;
+  readonly acl: Acl;
+  readonly stat: Stat;
+  /** How many children were ever created, which is the next sequence suffix. */
+  readonly sequence: number;
+  readonly kind: NodeKind;
+  /** 0 unless the kind is `ttl`. */
+  readonly ttlMs: number;
+}
+
+/** When a change happens: its zxid, and the leader's clock. */
+export interface Moment {
+  readonly epoch: number;
+  readonly counter: number;
+  readonly timeMs: number;
+}
+
+/** An outcome, a snapshot or an import that cannot describe a tree. The tree involved must not be used further. */
+export class InconsistentTreeError extends PocketzooError {
+  static override readonly code = "INCONSISTENT_TREE";
+}
