@@ -1,6 +1,7 @@
 import { ErrorCode, EventType, Opcode, parentPath, Writer } from "@pocketzoo/protocol";
 import type { StoredAcl } from "./acl-table.ts";
 import { type Outcomes, Tag } from "./outcomes.ts";
+import { NONE } from "./path-index.ts";
 import { account, inDeletionOrder, limitedPath, recount } from "./quota.ts";
 import {
   beginMultiResult,
@@ -11,7 +12,7 @@ import {
   writeMultiError,
 } from "./replies.ts";
 import { CONFIG_PATH, type State } from "./state.ts";
-import { NONE, type NodeStore } from "./store.ts";
+import type { NodeStore } from "./store.ts";
 import { InconsistentTreeError, NodeKind, type Session } from "./types.ts";
 import type { Watches } from "./watches.ts";
 

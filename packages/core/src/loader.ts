@@ -25,11 +25,12 @@ function bytesAt(slice: Slice, index: number): Buffer {
 /** Builds a tree from the slices of one cut. It keeps no view into them. */
 export class TreeLoader {
   readonly #settings: TreeSettings;
-  readonly #state = new State();
+  readonly #state: State;
   #expected: { sessions: number; nodes: number } | undefined;
 
   constructor(settings: TreeSettings = DEFAULT_TREE_SETTINGS) {
     this.#settings = settings;
+    this.#state = new State(settings);
   }
 
   add(slice: Slice): void {
@@ -95,7 +96,7 @@ export function importTree(
   zxid: bigint,
   settings: TreeSettings = DEFAULT_TREE_SETTINGS,
 ): Tree {
-  const state = new State();
+  const state = new State(settings);
   const { store } = state;
   const image = new Writer();
   for (const record of records) {

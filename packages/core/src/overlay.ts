@@ -1,7 +1,8 @@
 import { type Acl, OPEN_ACL } from "@pocketzoo/protocol";
+import { NONE } from "./path-index.ts";
 import { isQuotaNode, limitedPath, limitsPath, type QuotaView, type Usage } from "./quota.ts";
 import type { State } from "./state.ts";
-import { groupOf, NONE } from "./store.ts";
+import { groupOf } from "./store.ts";
 import { NodeKind, type Session } from "./types.ts";
 
 /** What the rules need to know of a path, once everything planned so far is applied. */
@@ -28,7 +29,8 @@ class Generation {
   readonly sessions = new Map<number, Session | null>();
   /** Paths that were given to each group. Some may have left it since. */
   readonly groups = new Map<number, string[]>();
-  hasNewQuota = false;
+  /** Paths that were given a limits node. Some may have lost it since. */
+  readonly quotaPaths = new Set<string>();
   /** Its last outcome's zxid. */
   epoch = 0;
   counter = 0;
@@ -89,7 +91,8 @@ export class Overlay implements QuotaView {
 
   /** Call it for each node created. */
   index({ path, kind, owner }: Draft): void {
-    if (this.#keepsText && limitedPath(path) !== undefined) this.#young.hasNewQuota = true;
+    const limited = limitedPath(path);
+    if (limited !== undefined) this.#young.quotaPaths.add(limited);
     if (kind === NodeKind.persistent) return;
     const paths = this.#young.groups.get(groupOf(kind, owner));
     if (paths) paths.push(path);
@@ -134,11 +137,12 @@ export class Overlay implements QuotaView {
   }
 
   get mayHaveQuotas(): boolean {
-    return this.#keepsText && (this.#state.mayHaveQuotas || this.#young.hasNewQuota || this.#old.hasNewQuota);
+    return this.#keepsText && this.#state.quotaPaths.size + this.#young.quotaPaths.size + this.#old.quotaPaths.size > 0;
   }
 
   hasQuota(path: string): boolean {
-    return this.peek(limitsPath(path)).exists;
+    const isNamed = [this.#state, this.#young, this.#old].some(({ quotaPaths }) => quotaPaths.has(path));
+    return isNamed && this.peek(limitsPath(path)).exists;
   }
 
   text(path: string): string | undefined {

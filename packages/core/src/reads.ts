@@ -15,6 +15,7 @@ import {
   Xid,
 } from "@pocketzoo/protocol";
 import { isAllowed, maskAcl, userName } from "./acl.ts";
+import { NONE } from "./path-index.ts";
 import {
   beginMultiResult,
   beginReply,
@@ -25,7 +26,7 @@ import {
 } from "./replies.ts";
 import { readMulti, readPath } from "./requests.ts";
 import type { State } from "./state.ts";
-import { NONE, type NodeStore } from "./store.ts";
+import type { NodeStore } from "./store.ts";
 import type { Client, Moment, TreeSettings } from "./types.ts";
 import { WATCH_KINDS, type Watches, WatchKind } from "./watches.ts";
 

@@ -1,8 +1,9 @@
 import { Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/protocol";
 import { encodeAcl } from "./acl-table.ts";
+import { NONE } from "./path-index.ts";
 import { limitedPath, QUOTA_PATH, type QuotaView, type Usage } from "./quota.ts";
-import { NONE, NodeStore, SWEPT_GROUP } from "./store.ts";
-import { InconsistentTreeError, type Moment, NodeKind, type Session } from "./types.ts";
+import { NodeStore, SWEPT_GROUP } from "./store.ts";
+import { InconsistentTreeError, type Moment, NodeKind, type Session, type TreeSettings } from "./types.ts";
 
 export const CONFIG_PATH = "/zookeeper/config";
 export const BUILT_IN_PATHS: readonly string[] = ["/", "/zookeeper", QUOTA_PATH, CONFIG_PATH];
@@ -17,13 +18,17 @@ export class State implements Moment, QuotaView {
   counter = 0;
   timeMs = 0;
   lastSessionId = 0;
-  readonly store = new NodeStore();
+  readonly store: NodeStore;
   readonly sessions = new Map<number, Session>();
   /** The paths that have a limits node. */
   readonly quotaPaths = new Set<string>();
 
-  static fresh(): State {
-    const state = new State();
+  constructor({ hashSeed = 0 }: TreeSettings) {
+    this.store = new NodeStore(hashSeed);
+  }
+
+  static fresh(settings: TreeSettings): State {
+    const state = new State(settings);
     state.addMissingBuiltIns();
     state.complete();
     return state;

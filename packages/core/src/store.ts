@@ -1,11 +1,10 @@
 import { type Acl, parentPath, type Reader, type Writer } from "@pocketzoo/protocol";
 import { AclTable, type StoredAcl } from "./acl-table.ts";
+import { NONE, PathIndex } from "./path-index.ts";
 import { InconsistentTreeError, type Moment, NodeKind, type NodeRecord } from "./types.ts";
 import { ValueHeap } from "./values.ts";
 
-/** No slot. */
-export const NONE = -1;
-/** A `Map` holds 2^24 entries, and deleted ones may fill half of that. */
+/** One group may hold every node. A `Set` takes 2^24 entries, and deleted ones may fill half of that. */
 export const NODES_MAX = 8_000_000;
 /** The group of containers and TTL nodes. An ephemeral's group is its session id. */
 export const SWEPT_GROUP = -1;
@@ -57,31 +56,33 @@ export class NodeStore {
   readonly observers: { beforeChange(slot: number): void }[] = [];
   dataBytes = 0;
   ephemeralCount = 0;
-  readonly #slots = new Map<string, number>();
-  readonly #paths: (string | undefined)[] = [];
-  readonly #freeSlots: number[] = [];
+  readonly #index: PathIndex;
   readonly #pages: Int32Array[] = [];
   readonly #values = new ValueHeap();
 
+  constructor(hashSeed: number) {
+    this.#index = new PathIndex(hashSeed);
+  }
+
   get count(): number {
-    return this.#slots.size;
+    return this.#index.count;
   }
 
   /** Every slot in use is below this. */
   get slotLimit(): number {
-    return this.#paths.length;
+    return this.#index.paths.length;
   }
 
   find(path: string): number {
-    return this.#slots.get(path) ?? NONE;
+    return this.#index.find(path);
   }
 
   isUsed(slot: number): boolean {
-    return this.#paths[slot] !== undefined;
+    return this.#index.paths[slot] !== undefined;
   }
 
   path(slot: number): string {
-    return this.#paths[slot] as string;
+    return this.#index.paths[slot] as string;
   }
 
   kind(slot: number): NodeKind {
@@ -180,9 +181,7 @@ export class NodeStore {
       if (kind === NodeKind.ephemeral) this.ephemeralCount--;
     }
     this.acls.release(this.#get(slot, ACL_AND_KIND) >> 2);
-    this.#slots.delete(this.path(slot));
-    this.#paths[slot] = undefined;
-    this.#freeSlots.push(slot);
+    this.#index.remove(slot);
   }
 
   /** Changes the data alone, not the version. */
@@ -267,14 +266,10 @@ export class NodeStore {
   }
 
   #allocate(path: string): number {
-    const slot = this.#freeSlots.pop() ?? this.#paths.length;
-    const { count } = this;
-    if (this.#slots.set(path, slot).size === count) {
-      throw new InconsistentTreeError(`${JSON.stringify(path)} is created twice.`);
-    }
-    if (slot >> PAGE_BITS === this.#pages.length) this.#pages.push(new Int32Array(RECORD_INTS << PAGE_BITS));
+    const slot = this.#index.nextSlot;
     this.#beforeChange(slot);
-    this.#paths[slot] = path;
+    if (!this.#index.add(path)) throw new InconsistentTreeError(`${JSON.stringify(path)} is created twice.`);
+    if (slot >> PAGE_BITS === this.#pages.length) this.#pages.push(new Int32Array(RECORD_INTS << PAGE_BITS));
     this.#set(slot, DATA_LENGTH, -1);
     return slot;
   }

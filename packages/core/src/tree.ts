@@ -2,10 +2,10 @@ import { type Acl, baseName, ErrorCode, type Reader, type Stat, type Writer } fr
 import { Applier } from "./applier.ts";
 import { type Cut, OpenCut } from "./cut.ts";
 import type { Outcomes } from "./outcomes.ts";
+import { NONE } from "./path-index.ts";
 import { Reads } from "./reads.ts";
 import { beginReply } from "./replies.ts";
 import { CONFIG_PATH, State } from "./state.ts";
-import { NONE } from "./store.ts";
 import {
   type Client,
   DEFAULT_TREE_SETTINGS,
@@ -27,7 +27,7 @@ export class Tree {
   readonly #applier: Applier;
   readonly #reads: Reads;
 
-  constructor(settings: TreeSettings = DEFAULT_TREE_SETTINGS, state: State = State.fresh()) {
+  constructor(settings: TreeSettings = DEFAULT_TREE_SETTINGS, state: State = State.fresh(settings)) {
     this.settings = settings;
     this.state = state;
     this.#watches = new Watches(settings, state);

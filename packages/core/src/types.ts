@@ -31,6 +31,8 @@ export interface TreeSettings {
   pathDepthMax: number;
   multiOperationsMax: number;
   watchesPerClientMax: number;
+  /** Changes no behaviour. A random int keeps clients from choosing paths that collide and slow the tree down. */
+  hashSeed?: number;
 }
 
 export const DEFAULT_TREE_SETTINGS: Readonly<TreeSettings> = Object.freeze({
