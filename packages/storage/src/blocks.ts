@@ -33,18 +33,21 @@ function checksum(body: Uint8Array, salt: number, offset: number): number {
   return body.length === 0 ? seed : crc32(body, seed);
 }
 
+/** The part of a file that writing needs. */
+export type ByteSink = Pick<DiskFile, "write" | "sync" | "close">;
+
 export class BlockWriter {
-  readonly file: DiskFile;
+  readonly file: ByteSink;
   readonly salt: number;
   offset: number;
 
-  constructor(file: DiskFile, salt: number, offset: number) {
+  constructor(file: ByteSink, salt: number, offset: number) {
     this.file = file;
     this.salt = salt;
     this.offset = offset;
   }
 
-  static start(file: DiskFile, name: string): BlockWriter {
+  static start(file: ByteSink, name: string): BlockWriter {
     const salt = crc32(name) || 1;
     const header = Buffer.allocUnsafe(HEADER_BYTES);
     header.writeUInt32BE(MAGIC, 0);

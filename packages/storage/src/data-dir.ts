@@ -6,9 +6,9 @@ import { type DirectoryLock, lockDirectory } from "./lock.ts";
 import { MANIFEST_NAME } from "./manifest.ts";
 
 /** Creates the data directory if need be, and locks it. */
-export function claimDataDir(disk: DirectoryDisk, uniqueName: string): Promise<DirectoryLock> {
+export function claimDataDir(disk: DirectoryDisk): Promise<DirectoryLock> {
   disk.makeDirectories();
-  return lockDirectory(disk.directories[0] as string, uniqueName);
+  return lockDirectory(disk.directories[0] as string);
 }
 
 /** Starting empty beside ZooKeeper's data would look like losing it. */

@@ -17,10 +17,9 @@ export interface DirectoryLock {
   release(): void;
 }
 
-/** `uniqueName` is random, in letters and digits. */
-export async function lockDirectory(directory: string, uniqueName: string): Promise<DirectoryLock> {
+export async function lockDirectory(directory: string): Promise<DirectoryLock> {
   const realPath = realpathSync.native(directory);
-  const name = `lock-${uniqueName}`;
+  const name = `lock-${Math.random().toString(36).slice(2)}`;
   const server = createServer((socket) => socket.destroy()).unref();
   const release = (): void => {
     server.close();

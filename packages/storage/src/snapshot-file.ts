@@ -3,8 +3,7 @@
  * block as its trailer. A backup is the same file.
  */
 import type { Checkpoint } from "@pocketzoo/zab";
-import { BlockReader, BlockWriter, type ByteSource, decodeBody, encodeBody } from "./blocks.ts";
-import type { DiskFile } from "./disk.ts";
+import { BlockReader, BlockWriter, type ByteSink, type ByteSource, decodeBody, encodeBody } from "./blocks.ts";
 import { damaged } from "./errors.ts";
 
 /** Syncing as it goes keeps the last sync short, and with it the wait of any append queued behind. */
@@ -16,7 +15,7 @@ export class SnapshotWriter {
   readonly #blocks: BlockWriter;
   #syncedTo = 0;
 
-  constructor(file: DiskFile, name: string, checkpoint: Checkpoint) {
+  constructor(file: ByteSink, name: string, checkpoint: Checkpoint) {
     this.name = name;
     this.checkpoint = checkpoint;
     this.#blocks = BlockWriter.start(file, name);

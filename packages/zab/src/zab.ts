@@ -160,11 +160,19 @@ export class Zab {
     this.#replica.seal();
   }
 
+  /** The epoch that this peer leads, from the moment that followers may start to serve under it. */
+  get establishedEpoch(): number | undefined {
+    return this.#state instanceof Leader && this.#state.servesFrom !== undefined ? this.record.currentEpoch : undefined;
+  }
+
+  get canPropose(): boolean {
+    const { history, limits } = this.#replica;
+    return this.role === "leading" && history.undeliveredBytes <= limits.undeliveredBytesMax;
+  }
+
   /** Where a proposal of up to `span` zxids would start, or undefined if this peer cannot propose now. */
   nextZxid(span: number): Zxid | undefined {
-    const { history, limits } = this.#replica;
-    if (this.role !== "leading" || history.undeliveredBytes > limits.undeliveredBytesMax) return undefined;
-    return this.#leading().nextZxid(span);
+    return this.canPropose ? this.#leading().nextZxid(span) : undefined;
   }
 
   /** Proposes `payload` as `span` zxids, straight after `nextZxid` allowed it. A goal starts a reconfiguration. */

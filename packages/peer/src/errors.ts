@@ -1,0 +1,55 @@
+import { PocketzooError } from "@pocketzoo/protocol";
+
+/** A port is taken, or the address is not this machine's. */
+export class ListenError extends PocketzooError {
+  static override readonly code = "LISTEN";
+}
+
+export class NoQuorumError extends PocketzooError {
+  static override readonly code = "NO_QUORUM";
+}
+
+export class PeerClosedError extends PocketzooError {
+  static override readonly code = "PEER_CLOSED";
+}
+
+/** A read, write or fsync failed. The peer has stopped. */
+export class DiskError extends PocketzooError {
+  static override readonly code = "DISK";
+}
+
+/** The peer met a bug, or ran out of memory, and has stopped. */
+export class PeerFailedError extends PocketzooError {
+  static override readonly code = "PEER_FAILED";
+}
+
+/** An error as it crosses threads. */
+export interface Failure {
+  readonly code: string;
+  readonly message: string;
+  readonly stack: string | undefined;
+}
+
+export function toFailure(thrown: unknown): Failure {
+  const { code, message, stack } =
+    thrown instanceof PocketzooError ? thrown : classify(thrown as NodeJS.ErrnoException);
+  return { code, message, stack: (thrown as Error).stack ?? stack };
+}
+
+function classify({ message, syscall }: NodeJS.ErrnoException): PocketzooError {
+  return syscall
+    ? new DiskError(
+        `The data directory failed (${message}). Check its permissions and free space, then start the peer again.`,
+      )
+    : new PeerFailedError(
+        `The peer stopped unexpectedly (${message}). Its data is intact: start it again, and report this.`,
+      );
+}
+
+/** The code alone decides `instanceof`, so the original class is not needed. */
+export function fromFailure({ code, message, stack }: Failure): PocketzooError {
+  class Revived extends PocketzooError {
+    static override readonly code = code;
+  }
+  return new Revived(message, { cause: stack });
+}

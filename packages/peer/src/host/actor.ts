@@ -1,0 +1,193 @@
+import { EventEmitter } from "node:events";
+import { MessageChannel, type Transferable, Worker } from "node:worker_threads";
+import {
+  claimDataDir,
+  DirectoryDisk,
+  type DirectoryLock,
+  type MemoryFiles,
+  refuseZooKeeperData,
+} from "@pocketzoo/storage";
+import { fromFailure, PeerClosedError, toFailure } from "../errors.ts";
+import { DISK_WORKER_SOURCE, PEER_WORKER_SOURCE } from "../generated/worker-sources.ts";
+import type { PeerState } from "../logic/status.ts";
+import type { Commands } from "../worker/commands.ts";
+import type { Call, Directories, DiskBoot, PeerBoot, Ports, ToHost } from "../worker/contract.ts";
+import type { Configuration } from "./configuration.ts";
+import type { Neighbourhood } from "./neighbourhood.ts";
+
+/** How long each worker gets to finish by itself. A thread stuck in a system call cannot be waited for. */
+const STOP_GRACE_MS = 2000;
+
+interface ActorEvents {
+  state: [PeerState];
+  /** Once, when calls stop being answered. */
+  stopping: [failure: Error | undefined];
+}
+
+export interface Launch {
+  readonly configuration: Configuration;
+  readonly neighbourhood: Neighbourhood;
+  /** What a peer in memory starts from. */
+  readonly files?: MemoryFiles | undefined;
+}
+
+/** A peer's workers and directory lock, as the application's thread holds them. */
+export class Actor extends EventEmitter<ActorEvents> {
+  readonly configuration: Configuration;
+  state: PeerState = { role: "looking", leader: undefined, epoch: 0, isReady: false };
+  ports: Ports = { clientPort: undefined, secureClientPort: undefined };
+  failure: Error | undefined;
+
+  readonly #started: Promise<unknown>;
+  readonly #peerWorker: Worker;
+  readonly #exits: Promise<unknown>[] = [];
+  readonly #workers: Worker[] = [];
+  readonly #lock: DirectoryLock | undefined;
+  /** Call 0 is the start. */
+  readonly #calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
+  #lastCallId = 0;
+  #stopped: Promise<MemoryFiles | undefined> | undefined;
+
+  static async start(launch: Launch): Promise<Actor> {
+    const { directories } = launch.configuration;
+    const actor = new Actor(launch, directories ? await claim(directories) : undefined);
+    await actor.#started.catch(async (error: unknown) => {
+      await actor.stop();
+      throw error;
+    });
+    return actor;
+  }
+
+  private constructor({ configuration, neighbourhood, files = new Map() }: Launch, lock: DirectoryLock | undefined) {
+    super();
+    const { settings, network, directories, logger } = configuration;
+    this.configuration = configuration;
+    this.#lock = lock;
+    this.#started = this.#expect(0);
+    this.setMaxListeners(0);
+
+    const siblings = neighbourhood.join(this);
+    const ports: Transferable[] = siblings.map(({ port }) => port);
+    const disk = directories && { ...directories, channel: new MessageChannel() };
+    if (disk) ports.push(disk.channel.port1);
+    const storage = disk ? { ...directories, diskPort: disk.channel.port1 } : { files };
+    const boot: PeerBoot = { settings, network, storage, siblings, isLogging: logger !== undefined };
+    this.#peerWorker = this.#spawn(PEER_WORKER_SOURCE, boot, ports);
+    if (disk) this.#spawn(DISK_WORKER_SOURCE, { ...directories, peerPort: disk.channel.port2 }, [disk.channel.port2]);
+  }
+
+  get isStopped(): boolean {
+    return this.#stopped !== undefined;
+  }
+
+  /** Why calls are refused, once they are. */
+  stopReason(): Error {
+    return this.failure ?? new PeerClosedError(`Peer ${this.configuration.settings.id} is closed. Start a new one.`);
+  }
+
+  call<Name extends keyof Commands>(
+    name: Name,
+    args: Parameters<Commands[Name]>,
+    transfer: Transferable[] = [],
+  ): Promise<Awaited<ReturnType<Commands[Name]>>> {
+    if (this.#stopped) return Promise.reject(this.stopReason());
+    const id = ++this.#lastCallId;
+    this.#peerWorker.postMessage({ id, name, args } satisfies Call, transfer);
+    return this.#expect(id) as Promise<Awaited<ReturnType<Commands[Name]>>>;
+  }
+
+  /** Bounded and repeatable. */
+  stop(wantsFiles = false): Promise<MemoryFiles | undefined> {
+    if (this.#stopped) return this.#stopped;
+    this.#stopped = this.#shutDown(this.failure ? undefined : this.call("stop", [wantsFiles]));
+    this.state = { ...this.state, role: "looking", leader: undefined, isReady: false };
+    this.emit("stopping", this.failure);
+    return this.#stopped;
+  }
+
+  async #shutDown(stopping: Promise<MemoryFiles | undefined> | undefined): Promise<MemoryFiles | undefined> {
+    const files = stopping && (await within(STOP_GRACE_MS, stopping));
+    this.#rejectCalls();
+    void this.#peerWorker.terminate();
+    // The disk's worker ends when its port closes. The lock is held until it can write no more, however long that is.
+    const released = Promise.all(this.#exits).then(() => this.#lock?.release());
+    await within(STOP_GRACE_MS, released);
+    for (const worker of this.#workers) worker.unref();
+    return files;
+  }
+
+  #spawn(source: string, workerData: PeerBoot | DiskBoot, transferList: Transferable[]): Worker {
+    // The application's flags and NODE_OPTIONS would load its loaders and agents into the worker.
+    const worker = new Worker(source, { eval: true, execArgv: [], env: {}, workerData, transferList });
+    worker.on("message", (message: ToHost) => this.#receive(message));
+    worker.on("error", (error) => this.#fail(fromFailure(toFailure(error))));
+    this.#workers.push(worker);
+    this.#exits.push(new Promise((resolve) => worker.once("exit", resolve)));
+    return worker;
+  }
+
+  #receive(message: ToHost): void {
+    switch (message.type) {
+      case "started":
+        this.ports = message;
+        this.#settle(0)?.resolve(undefined);
+        break;
+      case "state":
+        if (this.#stopped) break;
+        this.state = message.state;
+        this.emit("state", message.state);
+        break;
+      case "log":
+        this.configuration.logger?.[message.level](
+          { id: this.configuration.settings.id, ...message.fields },
+          message.message,
+        );
+        break;
+      case "result":
+        if (message.failure) this.#settle(message.id)?.reject(fromFailure(message.failure));
+        else this.#settle(message.id)?.resolve(message.value);
+        break;
+      case "failed":
+        this.#fail(fromFailure(message.failure));
+        break;
+    }
+  }
+
+  #fail(error: Error): void {
+    if (!this.#stopped) this.failure = error;
+    this.#rejectCalls();
+    void this.stop();
+  }
+
+  #expect(id: number): Promise<unknown> {
+    return new Promise((resolve, reject) => this.#calls.set(id, { resolve, reject }));
+  }
+
+  #settle(id: number): { resolve(value: unknown): void; reject(error: Error): void } | undefined {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    return call;
+  }
+
+  #rejectCalls(): void {
+    for (const id of this.#calls.keys()) this.#settle(id)?.reject(this.stopReason());
+  }
+}
+
+async function claim({ dataDir, dataLogDir }: Directories): Promise<DirectoryLock> {
+  try {
+    const disk = new DirectoryDisk(dataDir, dataLogDir);
+    refuseZooKeeperData(disk);
+    return await claimDataDir(disk);
+  } catch (error) {
+    throw fromFailure(toFailure(error));
+  }
+}
+
+/** The promise's value, or undefined if it fails or takes longer. */
+export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, timeoutMs, undefined);
+    promise.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
+  });
+}

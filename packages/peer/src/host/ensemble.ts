@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import type { Client, ClientOptions } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { formatAddress } from "../logic/server-lines.ts";
+import { Actor } from "./actor.ts";
+import { type Configuration, configure, toMember } from "./configuration.ts";
+import { LocalClients } from "./local-clients.ts";
+import { Neighbourhood } from "./neighbourhood.ts";
+import type { EnsembleOptions } from "./options.ts";
+import { Peer } from "./peer.ts";
+import { validateEnsembleOptions } from "./validation.ts";
+
+/** Several peers in this process, linked by MessagePorts. */
+export class Ensemble implements AsyncDisposable {
+  /** The voters, then the observers. Peer N is at index N - 1. */
+  readonly peers: readonly Peer[];
+  /** For any ZooKeeper client. Empty without a `clientPort`. */
+  readonly connectString: string;
+  readonly #clients: LocalClients;
+
+  /** @internal Use `startEnsemble`. */
+  constructor(actors: readonly Actor[]) {
+    this.peers = actors.map((actor) => new Peer(actor));
+    this.connectString = connectStringOf(actors);
+    this.#clients = new LocalClients(actors);
+    for (const actor of actors) {
+      actor.once("stopping", () => actors.every(({ isStopped }) => isStopped) && void this.#clients.close());
+    }
+  }
+
+  /** The peer that leads now, if any does. */
+  get leader(): Peer | undefined {
+    return this.peers.find(({ role }) => role === "leading");
+  }
+
+  /** Opens a session that moves to another peer when its own stops. */
+  connect(options?: ClientOptions): Promise<Client> {
+    return this.#clients.connect(options);
+  }
+
+  async close(): Promise<void> {
+    await this.#clients.close();
+    await Promise.all(this.peers.map((peer) => peer.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+export function connectStringOf(actors: readonly Actor[]): string {
+  return actors
+    .flatMap(({ configuration, ports: { clientPort: port } }) => {
+      const host = configuration.network.clients?.host ?? "0.0.0.0";
+      return port === undefined
+        ? []
+        : formatAddress({ host: host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host, port });
+    })
+    .join(",");
+}
+
+/** Peer N keeps its data in `dataDir/peer-N`, and listens on the given ports plus N - 1. */
+export function configureEnsemble(options: EnsembleOptions): Configuration[] {
+  validateEnsembleOptions(options);
+  const { size = 3, observers = 0, dataDir, clientPort, secureClientPort } = options;
+  const members = Array.from({ length: size + observers }, (_, index) =>
+    toMember(index + 1, { address: "", role: index < size ? "voter" : "observer" }),
+  );
+  return members.map(({ id }) =>
+    configure(
+      {
+        ...options,
+        id,
+        dataDir: dataDir && join(dataDir, `peer-${id}`),
+        clientPort: clientPort && clientPort + id - 1,
+        secureClientPort: secureClientPort && secureClientPort + id - 1,
+      },
+      members,
+    ),
+  );
+}
+
+/** Starts all or none. */
+export async function startActors(
+  configurations: readonly Configuration[],
+  neighbourhood: Neighbourhood,
+): Promise<Actor[]> {
+  const starts = configurations.map((configuration) => Actor.start({ configuration, neighbourhood }));
+  try {
+    const actors = await Promise.all(starts);
+    await Promise.all(actors.map(checkShape));
+    return actors;
+  } catch (error) {
+    await Promise.allSettled(starts.map(async (start) => (await start).stop()));
+    throw error;
+  }
+}
+
+/** With another size the stored membership would still rule, and the ensemble would not be the one asked for. */
+async function checkShape(actor: Actor): Promise<void> {
+  const { settings, directories } = actor.configuration;
+  const shapeOf = (members: readonly { role: string }[]): number =>
+    members.filter(({ role }) => role === "voter").length;
+  const stored = shapeOf((await actor.call("status", [])).members);
+  if (stored === shapeOf(settings.members)) return;
+  throw new InvalidOptionError(
+    `${directories?.dataDir} belongs to an ensemble of size ${stored}. Start it with that size, or restore a backup into a new dataDir.`,
+  );
+}
+
+export async function startEnsemble(options: EnsembleOptions = {}): Promise<Ensemble> {
+  return new Ensemble(await startActors(configureEnsemble(options), new Neighbourhood()));
+}

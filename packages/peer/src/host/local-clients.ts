@@ -1,0 +1,69 @@
+import { MessageChannel } from "node:worker_threads";
+import { type Client, type ClientOptions, connectTo, type Endpoint } from "@pocketzoo/client";
+import type { Identity } from "@pocketzoo/protocol";
+import { PortWire } from "../worker/port-wire.ts";
+import { SharedLease } from "../worker/shared-lease.ts";
+import { type Actor, within } from "./actor.ts";
+import { waitFor } from "./waiting.ts";
+
+/** In an ACL, a client in this process counts as one on loopback. */
+const LOCAL_IDENTITIES: readonly Identity[] = [{ scheme: "ip", id: "127.0.0.1" }];
+const PINGS_PER_STALL = 10;
+const GOODBYE_MS = 1000;
+
+/** A way into a peer by MessagePort. It speaks the same bytes as a socket, to the same connection code. */
+export function localEndpoint(actor: Actor, identities: readonly Identity[] = LOCAL_IDENTITIES): Endpoint {
+  const { id, maxStallMs } = actor.configuration.settings;
+  return {
+    name: `peer ${id}`,
+    open(listener) {
+      const { port1, port2 } = new MessageChannel();
+      const lease = new SharedLease();
+      const wire = new PortWire(port1);
+      wire.listener = { received: (bytes) => listener.received(bytes), closed: () => listener.closed(), drained() {} };
+      actor.call("connect", [{ port: port2, lease: lease.memory, identities }], [port2]).catch(() => port2.close());
+      return {
+        write: (bytes) => wire.write(bytes),
+        close: () => wire.close(),
+        keeper: { pingIntervalMs: maxStallMs / PINGS_PER_STALL, leaseLeftMs: () => lease.leftMs() },
+      };
+    },
+  };
+}
+
+/** The in-process sessions of a peer or an ensemble. They end with it, or they would retry for ever. */
+export class LocalClients {
+  readonly #actors: readonly Actor[];
+  readonly #open = new Set<Client>();
+
+  constructor(actors: readonly Actor[]) {
+    this.#actors = actors;
+  }
+
+  get #isGone(): boolean {
+    return this.#actors.every((actor) => actor.isStopped);
+  }
+
+  async connect(options: ClientOptions = {}, identities?: readonly Identity[]): Promise<Client> {
+    const actors = this.#actors;
+    await waitFor(actors, ({ role }) => role !== "looking", {
+      signal: options.signal,
+      timeoutMs: options.connectTimeoutMs,
+    });
+    const client = await connectTo(
+      actors.map((actor) => localEndpoint(actor, identities)),
+      options,
+    );
+    this.#open.add(client);
+    client.once("closed", () => this.#open.delete(client));
+    if (!this.#isGone) return client;
+    await client.close();
+    throw actors[0]?.stopReason();
+  }
+
+  /** With a quorum, their ephemeral nodes go at once rather than after a timeout. */
+  async close(): Promise<void> {
+    const closing = Promise.all([...this.#open].map((client) => client.close()));
+    if (this.#actors.some(({ state }) => state.role !== "looking")) await within(GOODBYE_MS, closing);
+  }
+}

@@ -1,0 +1,146 @@
+import { EventEmitter } from "node:events";
+import type { Client, ClientOptions } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import type { Member, Role } from "@pocketzoo/zab";
+import { SUPER } from "../logic/authentication.ts";
+import type { PeerMetrics } from "../logic/measurement.ts";
+import { formatServerLine } from "../logic/server-lines.ts";
+import type { PeerState, PeerStatus } from "../logic/status.ts";
+import { Actor } from "./actor.ts";
+import { type Backup, type BackupOptions, backUp } from "./backup.ts";
+import { configure, toMember } from "./configuration.ts";
+import { LocalClients } from "./local-clients.ts";
+import { Neighbourhood } from "./neighbourhood.ts";
+import type { MemberOptions, PeerOptions } from "./options.ts";
+import { validateMember, validatePeerOptions } from "./validation.ts";
+import { type WaitOptions, waitFor } from "./waiting.ts";
+
+export interface PeerEvents {
+  /** The role or the leader changed. */
+  role: [role: Role, state: PeerState];
+  /** The peer stopped by itself. With no listener nothing is thrown: `close` and later calls carry the error too. */
+  error: [error: Error];
+  /** The peer has stopped and released its directory. */
+  close: [error: Error | undefined];
+}
+
+/** The application's handle on a peer, which runs in worker threads. */
+export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
+  readonly #actor: Actor;
+  readonly #clients: LocalClients;
+  #closed: Promise<void> | undefined;
+
+  /** @internal Use `startPeer` or `startEnsemble`. */
+  constructor(actor: Actor) {
+    super();
+    this.#actor = actor;
+    this.#clients = new LocalClients([actor]);
+    let last = actor.state;
+    actor.on("state", (state) => {
+      const isNews = state.role !== last.role || state.leader !== last.leader;
+      last = state;
+      if (isNews) this.emit("role", state.role, state);
+    });
+    actor.once("stopping", (error) => {
+      queueMicrotask(() => void this.close());
+      if (!error) return;
+      actor.configuration.logger?.error({ id: this.id }, error.message);
+      if (this.listenerCount("error") > 0) this.emit("error", error);
+    });
+  }
+
+  get id(): number {
+    return this.#actor.configuration.settings.id;
+  }
+
+  get role(): Role {
+    return this.#actor.state.role;
+  }
+
+  /** The port that TCP clients can reach, if any. */
+  get clientPort(): number | undefined {
+    return this.#actor.ports.clientPort;
+  }
+
+  get secureClientPort(): number | undefined {
+    return this.#actor.ports.secureClientPort;
+  }
+
+  /** Opens a session in this process, once there is a quorum. It ends when the peer closes. */
+  connect(options?: ClientOptions): Promise<Client> {
+    return this.#clients.connect(options);
+  }
+
+  /** Resolves once the peer is in sync and, if a voter, holds its seat. */
+  ready(options: WaitOptions = {}): Promise<void> {
+    return waitFor([this.#actor], ({ isReady }) => isReady, options);
+  }
+
+  status(): Promise<PeerStatus> {
+    return this.#actor.call("status", []);
+  }
+
+  metrics(): Promise<PeerMetrics> {
+    return this.#actor.call("metrics", []);
+  }
+
+  /** Writes a consistent copy of the tree to a new file. With a quorum, it holds every write acknowledged so far. */
+  async backup(path: string, options: BackupOptions = {}): Promise<Backup> {
+    if (this.role !== "looking") await this.#administer(options, (client) => client.sync("/", options));
+    return backUp(this.#actor, path, options);
+  }
+
+  /** Start the new peer first, so that it catches up before its vote is needed. Also changes a peer's address. */
+  async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
+    validateMember(id, member);
+    const joining = [formatServerLine(toMember(id, member))];
+    await this.#administer(options, (client) => client.reconfig({ joining, signal: options.signal }));
+  }
+
+  /** Makes an observer a voter. */
+  async promotePeer(id: number, options: WaitOptions = {}): Promise<void> {
+    const { address, clientAddress } = await this.#member(id);
+    await this.addPeer(id, { address, clientAddress: clientAddress ?? undefined }, options);
+  }
+
+  /** Stop the removed peer afterwards: until then it goes on serving clients, without a vote. */
+  async removePeer(id: number, options: WaitOptions = {}): Promise<void> {
+    await this.#member(id);
+    await this.#administer(options, (client) => client.reconfig({ leaving: [id], signal: options.signal }));
+  }
+
+  /** Takes a few seconds at most, needs no quorum, and may be called again. */
+  close(): Promise<void> {
+    this.#closed ??= this.#clients
+      .close()
+      .then(() => this.#actor.stop())
+      .then(() => void this.emit("close", this.#actor.failure));
+    return this.#closed;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #member(id: number): Promise<Member> {
+    const { members } = await this.status();
+    const member = members.find((each) => each.id === id);
+    if (member) return member;
+    throw new InvalidOptionError(`There is no peer ${id}. The peers are ${members.map((each) => each.id).join(", ")}.`);
+  }
+
+  async #administer({ signal, timeoutMs }: WaitOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
+    const client = await this.#clients.connect({ signal, connectTimeoutMs: timeoutMs }, [SUPER]);
+    await act(client).finally(() => client.close());
+  }
+}
+
+const NEIGHBOURHOOD = new Neighbourhood();
+
+/** Resolves when the peer runs, quorum or not, so peers may start in any order. */
+export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
+  validatePeerOptions(options);
+  const configuration = configure(options);
+  const neighbourhood = options.peers ? NEIGHBOURHOOD : new Neighbourhood();
+  return new Peer(await Actor.start({ configuration, neighbourhood }));
+}

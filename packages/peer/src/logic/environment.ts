@@ -1,0 +1,44 @@
+import type { Channel, ChannelListener } from "@pocketzoo/protocol";
+import type { PeerId, Write } from "@pocketzoo/zab";
+
+/** A channel with flow control. */
+export interface Wire extends Channel {
+  /** Written, but not yet taken by the other side. */
+  readonly unsentBytes: number;
+  /** Set before the current task ends. */
+  listener: WireListener;
+  pause(): void;
+  resume(): void;
+}
+
+export interface WireListener extends ChannelListener {
+  /** `unsentBytes` fell. */
+  drained(): void;
+}
+
+export const DEAF: WireListener = { received() {}, closed() {}, drained() {} };
+
+export type LogLevel = "debug" | "info" | "warn" | "error";
+export type LogFields = Readonly<Record<string, string | number | boolean>>;
+
+/** All that a peer's logic knows of the world. A worker thread and the simulator each provide one. */
+export interface Environment {
+  monotonicMs(): number;
+  wallMs(): number;
+  /** Unguessable. */
+  randomBytes(length: number): Buffer;
+  /** Runs `task` after the input that has already arrived. */
+  defer(task: () => void): void;
+  /** Writes may start at once. A failure is reported to the listener, later. */
+  dial(id: PeerId, address: string): Wire;
+  /** Makes the writes durable, in order, and then calls the logic's `persisted`. */
+  persist(writes: readonly Write[]): void;
+  log(level: LogLevel, message: string, fields?: LogFields): void;
+  /** The role, the leader or readiness changed. */
+  stateChanged(): void;
+}
+
+/** A random integer in [2^51, 2^52), which leaves room to count on from it exactly. */
+export function randomId(environment: Environment): number {
+  return 2 ** 51 + environment.randomBytes(6).readUIntBE(0, 6) * 8;
+}

@@ -1,0 +1,39 @@
+import { PASSWORD_BYTES, type Reader, Writer } from "@pocketzoo/protocol";
+import { InternalOpcode } from "./batch.ts";
+import type { Environment } from "./environment.ts";
+import type { Settings } from "./settings.ts";
+
+export interface Handshake {
+  readonly lastZxidSeen: bigint;
+  /** As negotiated. */
+  readonly timeoutMs: number;
+  /** Zero asks for a new session. */
+  readonly sessionId: number;
+  /** The client's, or a fresh one for a new session. */
+  readonly password: Buffer;
+  /** Undefined if the client left the byte out, and so expects none back. */
+  readonly allowsReadOnly: boolean | undefined;
+}
+
+export function readHandshake(frame: Reader, settings: Settings, environment: Environment): Handshake {
+  frame.int();
+  const [lastZxidSeen, wantedMs, id, password] = [frame.long(), frame.int(), frame.longAsNumber(), frame.buffer()];
+  // An id or password of a shape that was never issued here stands for a session that does not exist.
+  const isIssuable = Number.isSafeInteger(id) && password?.length === PASSWORD_BYTES;
+  return {
+    lastZxidSeen,
+    timeoutMs: Math.min(Math.max(wantedMs, settings.sessionTimeoutMinMs), settings.sessionTimeoutMaxMs),
+    sessionId: id === 0 || isIssuable ? id : -1,
+    password: id !== 0 && isIssuable ? password : environment.randomBytes(PASSWORD_BYTES),
+    allowsReadOnly: frame.remaining > 0 ? frame.bool() : undefined,
+  };
+}
+
+export function handshakeRequest({ timeoutMs, sessionId, password }: Handshake): Buffer {
+  return new Writer().int(InternalOpcode.handshake).int(timeoutMs).longFromNumber(sessionId).buffer(password).take();
+}
+
+export function writeReadOnlyWelcome(output: Writer, { timeoutMs, password }: Handshake, sessionId: number): void {
+  const frame = output.beginFrame();
+  output.int(0).int(timeoutMs).longFromNumber(sessionId).buffer(password).bool(true).endFrame(frame);
+}

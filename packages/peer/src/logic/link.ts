@@ -1,0 +1,117 @@
+/**
+ * A link carries length-prefixed frames. The first in each direction is the hello:
+ *
+ *   "PZOO" | format version: int | sender: int | intended receiver: int | sender's process life: long
+ *
+ * Every later one is a msgpack `PeerMessage`.
+ */
+import { FrameSplitter, MarshallingError, type Reader, Writer } from "@pocketzoo/protocol";
+import type { PeerId } from "@pocketzoo/zab";
+import { decode, encode } from "./codec.ts";
+import type { Wire, WireListener } from "./environment.ts";
+import { isPeerMessage, type PeerMessage } from "./peer-messages.ts";
+
+export const LINK_FORMAT_VERSION = 1;
+const MAGIC = 0x505a4f4f;
+const HELLO_BYTES_MAX = 256;
+const MESSAGE_BYTES_MAX = 128 * 1024 * 1024;
+
+export interface Hello {
+  readonly version: number;
+  readonly from: PeerId;
+  readonly to: PeerId;
+  readonly life: number;
+}
+
+export interface LinkOwner {
+  greeted(link: Link, hello: Hello): void;
+  heard(from: PeerId): void;
+  received(from: PeerId, message: PeerMessage): void;
+  broke(link: Link, cause: string): void;
+}
+
+export class Link implements WireListener {
+  /** Whom this side dialled, or undefined if it was dialled. */
+  readonly dialled: PeerId | undefined;
+  hello: Hello | undefined;
+  ageTicks = 0;
+
+  readonly #wire: Wire;
+  readonly #owner: LinkOwner;
+  readonly #input = new FrameSplitter(HELLO_BYTES_MAX);
+  readonly #output = new Writer();
+  #isClosed = false;
+
+  constructor(wire: Wire, owner: LinkOwner, dialled?: PeerId) {
+    this.#wire = wire;
+    this.#owner = owner;
+    this.dialled = dialled;
+    wire.listener = this;
+  }
+
+  get unsentBytes(): number {
+    return this.#wire.unsentBytes;
+  }
+
+  greet(from: PeerId, to: PeerId, life: number): void {
+    const frame = this.#output.beginFrame();
+    this.#output.int(MAGIC).int(LINK_FORMAT_VERSION).int(from).int(to).longFromNumber(life).endFrame(frame);
+    this.flush();
+  }
+
+  send(message: PeerMessage): void {
+    this.#output.buffer(encode(message));
+  }
+
+  flush(): void {
+    if (this.#output.length > 0) this.#wire.write(this.#output.take());
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#wire.close();
+  }
+
+  received(bytes: Buffer): void {
+    this.#input.push(bytes);
+    if (this.hello) this.#owner.heard(this.hello.from);
+    while (!this.#isClosed) {
+      const next = this.#next();
+      if (!next) return;
+      if (this.hello) {
+        this.#owner.received(this.hello.from, next as PeerMessage);
+      } else {
+        this.hello = next as Hello;
+        this.#input.frameBytesMax = MESSAGE_BYTES_MAX;
+        this.#owner.greeted(this, this.hello);
+      }
+    }
+  }
+
+  closed(cause?: Error): void {
+    this.#owner.broke(this, cause?.message ?? "it closed the link");
+  }
+
+  drained(): void {}
+
+  #next(): Hello | PeerMessage | undefined {
+    try {
+      const frame = this.#input.next();
+      return frame && (this.hello ? readMessage(frame) : readHello(frame));
+    } catch {
+      this.#owner.broke(this, "it does not speak Pocketzoo's peer protocol");
+      return undefined;
+    }
+  }
+}
+
+function readHello(frame: Reader): Hello {
+  if (frame.int() !== MAGIC) throw new MarshallingError("This is not a hello.");
+  return { version: frame.int(), from: frame.int(), to: frame.int(), life: frame.longAsNumber() };
+}
+
+function readMessage({ source, offset, end }: Reader): PeerMessage {
+  const message = decode(source.subarray(offset, end));
+  if (!isPeerMessage(message)) throw new MarshallingError("This is not a peer message.");
+  return message;
+}

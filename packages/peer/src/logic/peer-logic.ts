@@ -1,0 +1,239 @@
+import { type Tree, TreeLoader } from "@pocketzoo/core";
+import { type ErrorCode, Writer } from "@pocketzoo/protocol";
+import { type Delivery, invariant, type Membership, type PeerId, votersOf, Zab } from "@pocketzoo/zab";
+import { InternalOpcode } from "./batch.ts";
+import { Clients } from "./clients.ts";
+import { decode } from "./codec.ts";
+import type { Arrival } from "./connection.ts";
+import type { Environment, Wire } from "./environment.ts";
+import { Links } from "./links.ts";
+import { Counters } from "./metrics.ts";
+import type { Activity, PeerMessage, Submission } from "./peer-messages.ts";
+import { applyEntry, snapshotOf } from "./replicated-tree.ts";
+import { noteReport } from "./reports.ts";
+import { Sequencer } from "./sequencer.ts";
+import type { Settings } from "./settings.ts";
+import type { Startup } from "./startup.ts";
+import { type PeerState, type PeerStatus, stateOf, statusOf } from "./status.ts";
+import { Submitter } from "./submitter.ts";
+import { answerWord } from "./words.ts";
+
+/**
+ * A whole peer, without I/O: it joins ZAB, the tree, links and client connections.
+ *
+ * Input only changes state and asks for a turn. A turn then does everything that has become due, once: so batches grow
+ * with the load, and nothing waits on a timer. Whatever a method throws is a broken invariant, and must stop the peer.
+ */
+export class PeerLogic {
+  readonly settings: Settings;
+  readonly counters: Counters = new Counters();
+  readonly zab: Zab;
+  readonly clients: Clients;
+
+  readonly #environment: Environment;
+  readonly #links: Links;
+  readonly #submitter: Submitter;
+  /** Exists while this peer is an established leader. */
+  #sequencer: Sequencer | undefined;
+  #sequencerAttempt: number | undefined;
+  /** The attempt to lead or follow under which clients are served. */
+  #servingAttempt: number | undefined;
+  #state: PeerState;
+  #incoming: TreeLoader | undefined;
+  #lastTickMs: number;
+  #isTurnRequested = false;
+  #isClosed = false;
+
+  constructor(settings: Settings, environment: Environment, { tree, stored }: Startup) {
+    const { id, members, zab: limits, batchOutcomesMax } = settings;
+    const { counters } = this;
+    this.settings = settings;
+    this.#environment = environment;
+    this.#lastTickMs = environment.monotonicMs();
+    this.zab = new Zab({ id, members, stored, limits, openSnapshot: () => snapshotOf(this.tree) });
+    this.#submitter = new Submitter(environment, batchOutcomesMax, counters.writeLatency);
+    this.clients = new Clients(
+      {
+        settings,
+        environment,
+        counters,
+        submitter: this.#submitter,
+        requestTurn: this.#requestTurn,
+        answerWord: (word) => answerWord(word, this),
+      },
+      tree,
+    );
+    this.#links = new Links(settings, environment, {
+      up: (peer) => this.#tell(() => this.zab.linkUp(peer)),
+      down: (peer) => this.#tell(() => this.zab.linkDown(peer)),
+      heard: (peer) => this.zab.heardFrom(peer),
+      received: (peer, message) => this.#tell(() => this.#receive(peer, message)),
+    });
+    this.#state = stateOf(this.zab);
+  }
+
+  get tree(): Tree {
+    return this.clients.tree;
+  }
+
+  get state(): PeerState {
+    return this.#state;
+  }
+
+  status(): PeerStatus {
+    return statusOf(this.zab, this.#links, this.settings);
+  }
+
+  acceptLink(wire: Wire): void {
+    this.#links.accept(wire);
+  }
+
+  acceptClient(wire: Wire, arrival: Arrival): void {
+    this.clients.accept(wire, arrival);
+  }
+
+  /** Call at once, and then every `tickMs`. */
+  tick(): void {
+    const nowMs = this.#environment.monotonicMs();
+    // Time spent paused is not counted against anyone: their messages are waiting to be read.
+    const elapsedMs = Math.min(nowMs - this.#lastTickMs, 2 * this.settings.tickMs);
+    this.#lastTickMs = nowMs;
+    const { members = [], goal } = this.zab.membership ?? {};
+    this.zab.tick();
+    this.#links.tick([...this.settings.members, ...members, ...(goal ?? [])]);
+    const sessionIds = this.clients.tick(elapsedMs);
+    if (sessionIds.length > 0) this.#sendToLeader({ type: "activity", sessionIds });
+    this.#sequencer?.tick(elapsedMs);
+    this.#requestTurn();
+  }
+
+  /** The next `count` writes are durable, and took the disk `tookMs`. */
+  persisted(count: number, tookMs: number): void {
+    this.counters.fsyncLatency.observe(tookMs);
+    this.zab.persisted(count);
+    this.#requestTurn();
+  }
+
+  /** Ends a session as if it had timed out. `done` is not called if this peer installs a snapshot first. */
+  expireSession(sessionId: number, done: (code: ErrorCode) => void): void {
+    const request = new Writer().int(InternalOpcode.expire).longFromNumber(sessionId).take();
+    const settle = (tree: Tree): void => done(tree.applyNext());
+    this.#submitter.submit({ sessionId: 0, connectionId: 0, identities: [] }, { settle }, request);
+    this.#requestTurn();
+  }
+
+  dropLink(peer: PeerId): void {
+    this.#links.drop(peer, "it was dropped on request");
+  }
+
+  /** Closes every wire and hands the disk its last writes. No input may follow. */
+  close(): void {
+    this.#isClosed = true;
+    this.clients.closeAll();
+    this.#links.close();
+    this.zab.seal();
+    this.#environment.persist(this.zab.takeWork().writes);
+  }
+
+  #tell(input: () => void): void {
+    input();
+    this.#requestTurn();
+  }
+
+  #receive(from: PeerId, message: PeerMessage): void {
+    if (message.type === "submit") this.#sequencer?.take(message);
+    else if (message.type === "activity") for (const id of message.sessionIds) this.#sequencer?.sessions.touch(id);
+    else this.zab.receive(from, message);
+  }
+
+  #sendToLeader(message: Submission | Activity): void {
+    const { leader } = this.zab;
+    if (leader === this.settings.id) this.#receive(leader, message);
+    else if (leader !== undefined) this.#links.send(leader, message);
+  }
+
+  readonly #requestTurn = (): void => {
+    if (this.#isTurnRequested) return;
+    this.#isTurnRequested = true;
+    this.#environment.defer(this.#turn);
+  };
+
+  readonly #turn = (): void => {
+    this.#isTurnRequested = false;
+    if (this.#isClosed) return;
+    const { zab } = this;
+    if (this.#servingAttempt === zab.attempt) {
+      for (const submission of this.#submitter.takeUnsent(zab.record.currentEpoch)) this.#sendToLeader(submission);
+      this.#sequencer?.propose();
+    }
+
+    const work = zab.takeWork();
+    for (const peer of work.drops) this.#links.drop(peer, "it fell silent or too far behind");
+    for (const { to, message } of work.sends) this.#links.send(to, message);
+    this.#links.flush();
+    if (work.writes.length > 0) this.#environment.persist(work.writes);
+    for (const report of work.reports) noteReport(report, this.counters, this.#environment);
+    for (const delivery of work.deliveries) this.#apply(delivery);
+
+    this.#followRole();
+    this.clients.endTurn();
+    if (this.#sequencer?.caughtUp() || work.hasMore) this.#requestTurn();
+  };
+
+  #apply(delivery: Delivery): void {
+    if (delivery.kind === "entry") {
+      applyEntry(this.tree, delivery.entry, this.#submitter);
+      if (delivery.entry.membership) this.clients.membershipApplied(delivery.entry.membership);
+    } else if (delivery.kind === "snapshotBegin") {
+      this.#incoming = new TreeLoader(this.settings.tree);
+    } else {
+      invariant(this.#incoming, "a snapshot's parts follow its start");
+      if (delivery.kind === "snapshotChunk") this.#incoming.add(decode(delivery.chunk));
+      else this.clients.replaceTree(this.#incoming.finish());
+    }
+  }
+
+  #followRole(): void {
+    const { zab, settings, counters } = this;
+    const sequencerAttempt = zab.establishedEpoch === undefined ? undefined : zab.attempt;
+    if (sequencerAttempt !== this.#sequencerAttempt) {
+      this.#sequencerAttempt = sequencerAttempt;
+      this.#sequencer =
+        sequencerAttempt === undefined
+          ? undefined
+          : new Sequencer(zab, this.tree, settings, this.#environment, counters.commitLatency);
+    }
+
+    const state = stateOf(zab);
+    const servingAttempt = state.role === "looking" ? undefined : zab.attempt;
+    if (servingAttempt !== this.#servingAttempt) {
+      this.#servingAttempt = servingAttempt;
+      this.clients.setServing(servingAttempt !== undefined);
+      if (servingAttempt !== undefined) this.#startServing(state);
+    }
+
+    const last = this.#state;
+    if (state.role === last.role && state.leader === last.leader && state.isReady === last.isReady) return;
+    this.#state = state;
+    this.#environment.stateChanged();
+  }
+
+  #startServing({ role, leader, epoch }: PeerState): void {
+    this.#incoming = undefined;
+    this.counters.elections++;
+    this.counters.resubmissions += this.#submitter.resubmit();
+    this.#requestTurn();
+    this.#environment.log("info", role === "leading" ? "Leading" : `Following peer ${leader}`, { role, epoch });
+
+    const ids = ({ members }: Pick<Membership, "members">): string =>
+      `${votersOf(members)
+        .map(({ id }) => id)
+        .sort()}`;
+    const [stored, configured] = [ids(this.zab.membership as Membership), ids(this.settings)];
+    if (stored === configured) return;
+    this.#environment.log(
+      "warn",
+      `The ensemble's voters are ${stored}, not ${configured} as configured here. Only a reconfiguration changes them.`,
+    );
+  }
+}

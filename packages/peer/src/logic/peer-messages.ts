@@ -1,0 +1,90 @@
+import type { Identity } from "@pocketzoo/protocol";
+import type { Message } from "@pocketzoo/zab";
+
+/** Consecutive requests of one connection. */
+export type Run = [sessionId: number, connectionId: number, identities: readonly Identity[], count: number];
+
+/** One turn's writes on their way to the leader. A submission is never split between entries. */
+export interface Submission {
+  readonly type: "submit";
+  /** Only the leader of this epoch may take it: the sender resubmits to any other, after seeing what survived. */
+  readonly epoch: number;
+  /** Names the sender until it restarts or installs a snapshot. */
+  readonly life: number;
+  /** Counts from 1 within a life. */
+  readonly sequence: number;
+  readonly runs: readonly Run[];
+  /** A frame per request: the opcode, then the body as the client sent it. */
+  readonly requests: Buffer;
+}
+
+/** The sessions that showed life on the sender since its last tick. */
+export interface Activity {
+  readonly type: "activity";
+  readonly sessionIds: readonly number[];
+}
+
+export type PeerMessage = Message | Submission | Activity;
+
+type Check = (value: unknown) => boolean;
+
+const count: Check = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
+const zxid: Check = (value) => typeof value === "bigint" && value >= 0n;
+const text: Check = (value) => typeof value === "string";
+const flag: Check = (value) => typeof value === "boolean";
+const bytes: Check = (value) => value instanceof Uint8Array;
+
+function orNull(check: Check): Check {
+  return (value) => value === null || check(value);
+}
+
+function listOf(check: Check): Check {
+  return (value) => Array.isArray(value) && value.every(check);
+}
+
+function fields(shape: Record<string, Check>): Check {
+  const checks = Object.entries(shape);
+  return (value) =>
+    typeof value === "object" &&
+    value !== null &&
+    checks.every(([name, check]) => check((value as Record<string, unknown>)[name]));
+}
+
+const members = listOf(fields({ id: count, role: text, address: text, clientAddress: orNull(text) }));
+const seats = listOf(fields({ id: count, diskId: orNull(text) }));
+const membership = fields({ members, seats, goal: orNull(members), version: zxid });
+const position = { currentEpoch: count, lastZxid: zxid };
+const entry = fields({ zxid, previous: zxid, payload: orNull(bytes), membership: orNull(membership) });
+const run = fields({ 0: count, 1: count, 2: listOf(fields({ scheme: text, id: text })), 3: count });
+
+const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
+  notice: {
+    ...position,
+    state: text,
+    attempt: count,
+    diskId: text,
+    ensembleId: orNull(text),
+    founding: orNull(text),
+    isCandidate: flag,
+    vote: orNull(count),
+  },
+  followerInfo: { leaderAttempt: count, attempt: count, diskId: text, acceptedEpoch: count },
+  ackEpoch: { position: fields(position), isNewPromise: flag },
+  ack: { zxid, isSynced: flag, bytes: count },
+  leaderInfo: { attempt: count, epoch: count, ensemble: fields({ id: text, founders: membership, originZxid: zxid }) },
+  diff: { zxid },
+  snapshotBegin: { checkpoint: fields({ zxid, membership: orNull(membership) }) },
+  snapshotChunk: { chunk: bytes },
+  snapshotEnd: {},
+  entries: { entries: listOf(entry), committed: zxid },
+  newLeader: {},
+  upToDate: { committed: zxid },
+  submit: { epoch: count, life: count, sequence: count, runs: listOf(run), requests: bytes },
+  activity: { sessionIds: listOf(count) },
+};
+
+const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, fields(shape)]));
+
+export function isPeerMessage(value: unknown): value is PeerMessage {
+  return CHECKS.get((value as PeerMessage | null | undefined)?.type)?.(value) ?? false;
+}

@@ -1,0 +1,166 @@
+import { type Caller, CONFIG_PATH, Planner, type Tree } from "@pocketzoo/core";
+import { ErrorCode, Opcode, Permission, Queue, Reader } from "@pocketzoo/protocol";
+import { counterOf, epochOf, type Member, type Membership, type Zab, type Zxid } from "@pocketzoo/zab";
+import { type Batch, InternalOpcode, type Origin } from "./batch.ts";
+import { encode } from "./codec.ts";
+import type { Environment } from "./environment.ts";
+import type { Histogram } from "./metrics.ts";
+import type { Submission } from "./peer-messages.ts";
+import { readGoal } from "./reconfig-request.ts";
+import { SessionClock } from "./session-clock.ts";
+import type { Settings } from "./settings.ts";
+
+const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
+
+/** For one leadership: puts every peer's writes in one order, turns them into outcomes and proposes those. */
+export class Sequencer {
+  readonly sessions: SessionClock;
+  readonly #zab: Zab;
+  readonly #settings: Settings;
+  readonly #environment: Environment;
+  readonly #commitLatency: Histogram;
+  readonly #tree: Tree;
+  /** Made once the tree holds the leader's whole starting history. */
+  #planner: Planner | undefined;
+  readonly #waiting = new Queue<Submission>();
+  /** The highest sequence number taken from each life. */
+  readonly #taken = new Map<number, number>();
+  readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
+  /** Set while the open batch holds an accepted reconfig. */
+  #goal: readonly Member[] | undefined;
+  #sinceSweepMs = 0;
+
+  constructor(zab: Zab, tree: Tree, settings: Settings, environment: Environment, commitLatency: Histogram) {
+    this.#zab = zab;
+    this.#tree = tree;
+    this.#settings = settings;
+    this.#environment = environment;
+    this.#commitLatency = commitLatency;
+    this.sessions = new SessionClock(tree);
+  }
+
+  take(submission: Submission): void {
+    const { epoch, life, sequence } = submission;
+    if (epoch !== this.#zab.establishedEpoch || sequence <= (this.#taken.get(life) ?? 0)) return;
+    this.#taken.set(life, sequence);
+    this.#waiting.push(submission);
+  }
+
+  tick(elapsedMs: number): void {
+    this.sessions.tick(elapsedMs);
+    this.#sinceSweepMs += elapsedMs;
+  }
+
+  /** Notes what was applied. Returns whether there is something to propose. */
+  caughtUp(): boolean {
+    const { zxid } = this.#zab.delivered;
+    for (let next = this.#inFlight.peek(); next && next.zxid <= zxid; next = this.#inFlight.peek()) {
+      this.#commitLatency.observe(this.#environment.monotonicMs() - next.proposedAtMs);
+      this.#inFlight.shift();
+    }
+    return this.#waiting.length > 0 && this.#zab.canPropose;
+  }
+
+  /** Proposes at most one batch of requests, and one of housekeeping. */
+  propose(): void {
+    const { batchOutcomesMax, sweepIntervalMs } = this.#settings;
+    if (this.#waiting.length > 0) this.#proposeBatch((planner) => this.#planSubmissions(planner));
+    if (this.sessions.due.size > 0) this.#proposeBatch((planner) => [[0, 0, this.#planExpiries(planner)]]);
+    if (this.#sinceSweepMs < sweepIntervalMs) return;
+    this.#proposeBatch((planner) => {
+      const count = planner.sweep(batchOutcomesMax);
+      if (count < batchOutcomesMax) this.#sinceSweepMs = 0;
+      return [[0, 0, count]];
+    });
+  }
+
+  #proposeBatch(plan: (planner: Planner) => Origin[]): void {
+    const first = this.#zab.nextZxid(this.#settings.batchOutcomesMax);
+    if (first === undefined) return;
+    this.#planner ??= new Planner(this.#tree, this.#settings.tree);
+    this.#planner.begin(epochOf(first), counterOf(first), this.#environment.wallMs());
+    const origins = plan(this.#planner);
+    const batch: Batch = [origins, this.#planner.finish()];
+    const span = origins.reduce((sum, [, , count]) => sum + count, 0);
+    if (span === 0) return;
+    this.#zab.propose(encode(batch), span, this.#goal);
+    this.#goal = undefined;
+    this.#inFlight.push({ zxid: first + BigInt(span - 1), proposedAtMs: this.#environment.monotonicMs() });
+  }
+
+  #planSubmissions(planner: Planner): Origin[] {
+    const origins: Origin[] = [];
+    let outcomes = 0;
+    let bytes = 0;
+    for (let next = this.#waiting.peek(); next && bytes < BATCH_REQUEST_BYTES_MAX; next = this.#waiting.peek()) {
+      const count = next.runs.reduce((sum, run) => sum + run[3], 0);
+      if (outcomes > 0 && outcomes + count > this.#settings.batchOutcomesMax) break;
+      this.#waiting.shift();
+      this.#planSubmission(planner, next);
+      origins.push([next.life, next.sequence, count]);
+      outcomes += count;
+      bytes += next.requests.length;
+    }
+    return origins;
+  }
+
+  #planSubmission(planner: Planner, { runs, requests }: Submission): void {
+    const frames = new Reader(requests);
+    const body = new Reader();
+    for (const [sessionId, connectionId, identities, count] of runs) {
+      const caller: Caller = { sessionId, connectionId, identities };
+      this.sessions.touch(sessionId);
+      for (let planned = 0; planned < count; planned++) {
+        body.reset(requests, frames.skip(frames.int()), frames.offset);
+        this.#planRequest(planner, caller, body.int(), body);
+      }
+    }
+  }
+
+  #planRequest(planner: Planner, caller: Caller, opcode: number, body: Reader): void {
+    switch (opcode) {
+      case InternalOpcode.handshake: {
+        const [timeoutMs, sessionId, password] = [body.int(), body.longAsNumber(), body.buffer() ?? Buffer.alloc(0)];
+        if (sessionId === 0) planner.openSession(caller.connectionId, timeoutMs, password);
+        else if (planner.resumeSession(sessionId, caller.connectionId, timeoutMs, password))
+          this.sessions.touch(sessionId);
+        break;
+      }
+      case InternalOpcode.renew:
+        planner.renew(caller);
+        break;
+      case InternalOpcode.expire:
+        planner.expireSession(body.longAsNumber());
+        break;
+      case Opcode.reconfig:
+        planner.answerWith(this.#acceptReconfig(planner.authorize(caller, CONFIG_PATH, Permission.write), body));
+        break;
+      default:
+        planner.plan(caller, opcode, body);
+    }
+  }
+
+  /** In ZooKeeper's order, where the ACL comes last. */
+  #acceptReconfig(authorization: ErrorCode, body: Reader): ErrorCode {
+    if (authorization !== ErrorCode.ok && authorization !== ErrorCode.noAuth) return authorization;
+    if (this.#goal) return ErrorCode.reconfigInProgress;
+    const goal = readGoal(body, this.#zab.membership as Membership, this.#settings.members);
+    if (typeof goal === "number") return goal;
+    const problem = this.#zab.reconfigurationProblem(goal);
+    if (problem) return problem === "in progress" ? ErrorCode.reconfigInProgress : ErrorCode.newConfigNoQuorum;
+    if (authorization === ErrorCode.ok) this.#goal = goal;
+    return authorization;
+  }
+
+  #planExpiries(planner: Planner): number {
+    let count = 0;
+    for (const sessionId of this.sessions.due) {
+      this.sessions.due.delete(sessionId);
+      if (!planner.isLive(sessionId)) continue;
+      planner.expireSession(sessionId);
+      this.#environment.log("info", "A session expired", { session: `0x${sessionId.toString(16)}` });
+      if (++count === this.#settings.batchOutcomesMax) break;
+    }
+    return count;
+  }
+}

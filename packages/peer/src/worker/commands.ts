@@ -1,0 +1,83 @@
+import type { ErrorCode } from "@pocketzoo/protocol";
+import { MemoryDisk, type MemoryFiles } from "@pocketzoo/storage";
+import type { PeerId, Zxid } from "@pocketzoo/zab";
+import { Keeper } from "../logic/keeper.ts";
+import { measure, type PeerMetrics } from "../logic/measurement.ts";
+import type { PeerLogic } from "../logic/peer-logic.ts";
+import { snapshotOf } from "../logic/replicated-tree.ts";
+import type { PeerStatus } from "../logic/status.ts";
+import { BackupStream } from "./backup-stream.ts";
+import type { LocalSession, Sibling } from "./contract.ts";
+import type { Journal } from "./journal.ts";
+import { PortWire } from "./port-wire.ts";
+import { SharedLease } from "./shared-lease.ts";
+import type { Switchboard } from "./switchboard.ts";
+
+/** What the application's thread can ask of the worker. */
+export class Commands {
+  readonly #logic: PeerLogic;
+  readonly #switchboard: Switchboard;
+  readonly #journal: Journal;
+  readonly #stopTicking: () => void;
+  readonly #backups = new Map<number, BackupStream>();
+  #lastBackupId = 0;
+
+  constructor(logic: PeerLogic, switchboard: Switchboard, journal: Journal, stopTicking: () => void) {
+    this.#logic = logic;
+    this.#switchboard = switchboard;
+    this.#journal = journal;
+    this.#stopTicking = stopTicking;
+  }
+
+  status(): PeerStatus {
+    return this.#logic.status();
+  }
+
+  metrics(): PeerMetrics {
+    return measure(this.#logic);
+  }
+
+  beginBackup(): { id: number; zxid: Zxid } {
+    const { tree, zab } = this.#logic;
+    this.#backups.set(++this.#lastBackupId, new BackupStream(snapshotOf(tree), zab.delivered));
+    return { id: this.#lastBackupId, zxid: zab.delivered.zxid };
+  }
+
+  readBackup(id: number): ReturnType<BackupStream["read"]> {
+    return (this.#backups.get(id) as BackupStream).read();
+  }
+
+  endBackup(id: number): void {
+    this.#backups.get(id)?.cancel();
+    this.#backups.delete(id);
+  }
+
+  connect({ port, lease, identities }: LocalSession): void {
+    const keeper = new Keeper(new SharedLease(lease), this.#logic.settings.maxStallMs, performance.now());
+    this.#logic.acceptClient(new PortWire(port), { identities, keeper });
+  }
+
+  addSibling(sibling: Sibling): void {
+    this.#switchboard.addSibling(sibling);
+  }
+
+  expireSession(sessionId: number): Promise<ErrorCode> {
+    return new Promise((resolve) => this.#logic.expireSession(sessionId, resolve));
+  }
+
+  /** Stops dialling these peers, and drops the links to them. The partition holds if they do the same. */
+  partitionFrom(peers: readonly PeerId[]): void {
+    this.#switchboard.block(peers);
+    for (const peer of peers) this.#logic.dropLink(peer);
+  }
+
+  /** A peer in memory can hand over its files, for another to start from. */
+  stop(wantsFiles: boolean): MemoryFiles | undefined {
+    const { disk } = this.#journal;
+    this.#stopTicking();
+    this.#switchboard.close();
+    this.#logic.close();
+    this.#journal.close();
+    return wantsFiles && disk instanceof MemoryDisk ? disk.files() : undefined;
+  }
+}

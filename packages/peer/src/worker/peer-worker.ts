@@ -1,0 +1,75 @@
+/** The peer's actor: gives `PeerLogic` real clocks, sockets and files. */
+import { randomBytes } from "node:crypto";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { toFailure } from "../errors.ts";
+import type { Environment } from "../logic/environment.ts";
+import { PeerLogic } from "../logic/peer-logic.ts";
+import { startUp } from "../logic/startup.ts";
+import { Commands } from "./commands.ts";
+import type { Call, PeerBoot, ToHost } from "./contract.ts";
+import { diskJournal, memoryJournal } from "./journal.ts";
+import { Switchboard } from "./switchboard.ts";
+
+/** Strangers can cause log lines, and each one is work for the application's thread. */
+const LOG_LINES_PER_SECOND_MAX = 100;
+
+const host = parentPort as MessagePort;
+
+function post(message: ToHost): void {
+  host.postMessage(message);
+}
+
+function fail(error: unknown): void {
+  post({ type: "failed", failure: toFailure(error) });
+  process.exit(1);
+}
+
+function limitedLog(): Environment["log"] {
+  let second = 0;
+  let lines = 0;
+  return (level, message, fields = {}) => {
+    const now = Math.floor(performance.now() / 1000);
+    lines = now === second ? lines + 1 : 1;
+    second = now;
+    if (lines <= LOG_LINES_PER_SECOND_MAX || level === "error") post({ type: "log", level, message, fields });
+  };
+}
+
+async function run({ settings: given, network, storage, siblings, isLogging }: PeerBoot): Promise<void> {
+  const settings = { ...given, tree: { ...given.tree, hashSeed: randomBytes(4).readInt32BE() } };
+  const log = isLogging ? limitedLog() : () => {};
+  const journal = "files" in storage ? memoryJournal(storage.files) : diskJournal(storage, storage.diskPort);
+  const switchboard = new Switchboard(log);
+  const ports = await switchboard.open(network, settings.clients);
+
+  const environment: Environment = {
+    monotonicMs: () => performance.now(),
+    wallMs: Date.now,
+    randomBytes,
+    defer: setImmediate,
+    dial: (id, address) => switchboard.dial(id, address),
+    persist: journal.persist,
+    log,
+    stateChanged: () => post({ type: "state", state: logic.state }),
+  };
+  const startup = startUp(journal.disk, settings, environment);
+  const logic = new PeerLogic(settings, environment, startup);
+  journal.open(startup.layout, logic.persisted.bind(logic));
+  switchboard.acceptor = logic;
+  for (const sibling of siblings) switchboard.addSibling(sibling);
+  post({ type: "started", ...ports });
+  logic.tick();
+  const ticker = setInterval(() => logic.tick(), settings.tickMs);
+
+  const commands = new Commands(logic, switchboard, journal, () => clearInterval(ticker));
+  host.on("message", ({ id, name, args }: Call) => {
+    Promise.resolve(Reflect.apply(commands[name], commands, args)).then(
+      (value) => post({ type: "result", id, value }),
+      (error: unknown) => post({ type: "result", id, failure: toFailure(error) }),
+    );
+  });
+}
+
+// In a worker, `process` stands for this thread alone.
+process.on("uncaughtException", fail);
+run(workerData).catch(fail);

@@ -1,0 +1,54 @@
+import type { MessagePort } from "node:worker_threads";
+import { DEAF, type Wire, type WireListener } from "../logic/environment.ts";
+
+/** A port has no flow control of its own, so the receiver reports, as a number, each time that it has taken this much. */
+const CREDIT_BYTES = 256 * 1024;
+
+export class PortWire implements Wire {
+  listener: WireListener = DEAF;
+  unsentBytes = 0;
+  readonly #port: MessagePort;
+  #uncreditedBytes = 0;
+
+  constructor(port: MessagePort) {
+    this.#port = port;
+    port.on("message", (message: ArrayBuffer | number) => this.#receive(message));
+    port.on("close", () => this.listener.closed());
+  }
+
+  write(bytes: Buffer): void {
+    this.unsentBytes += bytes.length;
+    postBytes(this.#port, bytes);
+  }
+
+  close(): void {
+    this.listener = DEAF;
+    this.#port.close();
+  }
+
+  /** Only our own client and peers are at the other end, and they bound what they have in flight. */
+  pause(): void {}
+
+  resume(): void {}
+
+  #receive(message: ArrayBuffer | number): void {
+    if (typeof message === "number") {
+      this.unsentBytes -= message;
+      this.listener.drained();
+      return;
+    }
+    this.#uncreditedBytes += message.byteLength;
+    if (this.#uncreditedBytes >= CREDIT_BYTES) {
+      this.#port.postMessage(this.#uncreditedBytes);
+      this.#uncreditedBytes = 0;
+    }
+    this.listener.received(Buffer.from(message));
+  }
+}
+
+/** Posts an ArrayBuffer. Posting the view itself would clone everything else in its buffer too. */
+export function postBytes(port: MessagePort, bytes: Uint8Array): void {
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copy.set(bytes);
+  port.postMessage(copy.buffer, [copy.buffer]);
+}

@@ -1,0 +1,33 @@
+import type { Lease } from "../logic/keeper.ts";
+
+const MONOTONIC = 0;
+const WALL = 1;
+
+/** Unlike `performance.now`, this has the same origin in every thread. */
+function monotonicMs(): number {
+  return Number(process.hrtime.bigint() / 1_000_000n);
+}
+
+/** An in-process session's deadline by both clocks, written by the peer's worker and read by the application. */
+export class SharedLease implements Lease {
+  readonly memory: SharedArrayBuffer;
+  readonly #deadlinesMs: BigInt64Array;
+
+  constructor(memory: SharedArrayBuffer = new SharedArrayBuffer(16)) {
+    this.memory = memory;
+    this.#deadlinesMs = new BigInt64Array(memory);
+  }
+
+  renewing(): (timeoutMs: number) => void {
+    const [sentAtMs, sentAtWallMs] = [monotonicMs(), Date.now()];
+    return (timeoutMs) => {
+      Atomics.store(this.#deadlinesMs, MONOTONIC, BigInt(sentAtMs + timeoutMs));
+      Atomics.store(this.#deadlinesMs, WALL, BigInt(sentAtWallMs + timeoutMs));
+    };
+  }
+
+  leftMs(): number {
+    const deadlineMs = (clock: number): number => Number(Atomics.load(this.#deadlinesMs, clock));
+    return Math.min(deadlineMs(MONOTONIC) - monotonicMs(), deadlineMs(WALL) - Date.now());
+  }
+}

@@ -1,0 +1,80 @@
+/** Loaded only by a peer that uses TLS, since node:tls costs memory and start-up time. */
+import { scryptSync } from "node:crypto";
+import type { Server } from "node:net";
+import { connect, createServer, type TLSSocket } from "node:tls";
+import type { Identity } from "@pocketzoo/protocol";
+import type { Address } from "../logic/server-lines.ts";
+import type { Certificates, ClientAuth, LinkSecurity } from "./contract.ts";
+
+const LINK_HANDSHAKE_MS = 3000;
+const PSK_IDENTITY = "pocketzoo";
+/** A pre-shared key is tied to one hash function, SHA-256 by default. */
+const PSK_OPTIONS = { minVersion: "TLSv1.3", ciphers: "TLS_AES_128_GCM_SHA256" } as const;
+
+export interface SecureLinks {
+  /** Only authenticated sockets are handed over. */
+  createServer(accept: (socket: TLSSocket) => void, refuse: (host: string, reason: string) => void): Server;
+  /** Nothing written is sent, and nothing is read, before the other side is authenticated. */
+  connect(address: Address): TLSSocket;
+}
+
+export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
+  const credential = "secret" in security ? "secret" : "certificate";
+  const psk = "secret" in security ? scryptSync(security.secret, "pocketzoo peer link", 32, { N: 4096 }) : undefined;
+  const certificates =
+    "certificates" in security ? { ...security.certificates, minVersion: "TLSv1.3" as const } : undefined;
+  return {
+    createServer(accept, refuse) {
+      const options = psk ? { ...PSK_OPTIONS, pskCallback: () => psk } : { ...certificates, requestCert: true };
+      const server = createServer(
+        { ...options, rejectUnauthorized: true, handshakeTimeout: LINK_HANDSHAKE_MS },
+        accept,
+      );
+      return server.on("tlsClientError", (error: NodeJS.ErrnoException, socket) => {
+        const cause = socket.authorizationError ?? error.code;
+        refuse(
+          socket.remoteAddress ?? "an unknown address",
+          `it did not prove this ensemble's ${credential} (${cause})`,
+        );
+        socket.destroy();
+      });
+    },
+    connect(address) {
+      const pskOptions = {
+        ...PSK_OPTIONS,
+        pskCallback: () => ({ psk: psk as Buffer, identity: PSK_IDENTITY }),
+        // Node asks this only of a server that ignored the key and showed a certificate instead.
+        checkServerIdentity: () => new Error("it offered a certificate instead of the secret"),
+      };
+      return connect({ ...address, ...(psk ? pskOptions : certificates), rejectUnauthorized: true }).prependListener(
+        "error",
+        (error: NodeJS.ErrnoException) => {
+          if (error.code?.startsWith("ERR_SSL"))
+            error.message = `TLS failed: check that both peers have the same ${credential} setting (${error.code})`;
+        },
+      );
+    },
+  };
+}
+
+export function createClientServer(
+  certificates: Certificates,
+  clientAuth: ClientAuth,
+  handshakeTimeoutMs: number,
+  accept: (socket: TLSSocket, identities: Identity[]) => void,
+): Server {
+  const options = {
+    ...certificates,
+    requestCert: clientAuth !== "none",
+    rejectUnauthorized: clientAuth === "need",
+    handshakeTimeout: handshakeTimeoutMs,
+  };
+  return createServer(options, (socket) => {
+    const subject = socket.authorized ? socket.getPeerX509Certificate()?.subject : undefined;
+    // Node lists the name's parts from the top down, a line each; RFC 2253 wants them from the bottom up.
+    accept(
+      socket,
+      subject ? [{ scheme: "x509", id: subject.split("\n").reverse().join(",").replaceAll(" + ", "+") }] : [],
+    );
+  }).on("tlsClientError", (_, socket) => socket.destroy());
+}
