@@ -94,7 +94,7 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
   async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
     validateMember(id, member);
     const joining = [formatServerLine(toMember(id, member))];
-    await this.#administer(options, (client) => client.reconfig({ joining, signal: options.signal }));
+    await this.#administer(options, (client) => client.reconfig({ joining }, options));
   }
 
   /** Makes an observer a voter. */
@@ -106,7 +106,7 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
   /** Stop the removed peer afterwards: until then it goes on serving clients, without a vote. */
   async removePeer(id: number, options: WaitOptions = {}): Promise<void> {
     await this.#member(id);
-    await this.#administer(options, (client) => client.reconfig({ leaving: [id], signal: options.signal }));
+    await this.#administer(options, (client) => client.reconfig({ leaving: [id] }, options));
   }
 
   /** Takes a few seconds at most, needs no quorum, and may be called again. */
