@@ -9,6 +9,8 @@ export function wordOf(prefix: number | undefined): string | undefined {
 }
 
 export function answerWord(word: string, peer: PeerLogic): string {
+  if (word === "zoos")
+    return `${JSON.stringify(peer.status(), (_, value) => (typeof value === "bigint" ? formatZxid(value) : value))}\n`;
   if (word !== "srvr") return "";
   const { role, zxid, members } = peer.status();
   if (role === "looking") return "This ZooKeeper instance is not currently serving requests\n";
