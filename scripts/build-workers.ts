@@ -2,33 +2,33 @@
  * Bundles each worker into one script and embeds it in the peer package as a string. A worker cannot load TypeScript,
  * and bundlers lose worker files; a string survives both.
  */
-import { mkdirSync, writeFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { join } from "node:path";
+import { type Bundle, bundle, replaceFile } from "./bundle.ts";
+import { packageDirectory } from "./workspace.ts";
 
-const SOURCE = new URL("../packages/peer/src/", import.meta.url);
+const SOURCE = join(packageDirectory("peer"), "src");
 
-async function bundle(name: string): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL(`worker/${name}.ts`, SOURCE))],
-    bundle: true,
-    write: false,
-    platform: "node",
-    target: "node20.19",
+function bundleWorker(name: string): Promise<Bundle> {
+  return bundle({
+    entryPoints: [join(SOURCE, "worker", `${name}.ts`)],
     // This build of msgpackr does not look for its optional native part.
     conditions: ["browser"],
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
   });
-  return JSON.stringify(outputFiles[0]?.text);
 }
 
-export async function buildWorkers(): Promise<void> {
-  const [peer, disk] = await Promise.all([bundle("peer-worker"), bundle("disk-worker")]);
-  mkdirSync(new URL("generated/", SOURCE), { recursive: true });
-  writeFileSync(
-    new URL("generated/worker-sources.ts", SOURCE),
-    `export const PEER_WORKER_SOURCE: string = ${peer};\nexport const DISK_WORKER_SOURCE: string = ${disk};\n`,
+function declare(constant: string, { files }: Bundle): string {
+  return `export const ${constant}: string = ${JSON.stringify([...files.values()].join(""))};\n`;
+}
+
+/** Returns the source files that went into the workers. */
+export async function buildWorkers(): Promise<string[]> {
+  const [peer, disk] = await Promise.all([bundleWorker("peer-worker"), bundleWorker("disk-worker")]);
+  replaceFile(
+    join(SOURCE, "generated", "worker-sources.ts"),
+    declare("PEER_WORKER_SOURCE", peer) + declare("DISK_WORKER_SOURCE", disk),
   );
+  return [...peer.sources, ...disk.sources];
 }

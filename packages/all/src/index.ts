@@ -1,0 +1,2 @@
+export * from "@pocketzoo/client";
+export * from "@pocketzoo/peer";

@@ -1,0 +1,24 @@
+/** Bundles the `pocketzoo` package into dist/. It carries every dependency, so it installs with none. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { BuildOptions } from "esbuild";
+import { type Bundle, writeModules } from "./bundle.ts";
+import { entriesOf, packageDirectory, ROOT } from "./workspace.ts";
+
+export const DIST: string = join(ROOT, "dist");
+
+const SELF_CONTAINED: BuildOptions = {
+  outdir: DIST,
+  // Bundled CommonJS code requires Node's modules. Unlike createRequire, this survives an application's bundler.
+  banner: { js: "const require = globalThis.process.getBuiltinModule;" },
+};
+
+/** The command is bundled apart from the library, so that neither loads what only the other needs. */
+export function buildRoot(): Promise<Bundle[]> {
+  const cli = join(packageDirectory("cli"), "src", "bin.ts");
+  const builds = [
+    writeModules({ ...SELF_CONTAINED, entryPoints: entriesOf("all") }),
+    ...(existsSync(cli) ? [writeModules({ ...SELF_CONTAINED, entryPoints: { cli } })] : []),
+  ];
+  return Promise.allSettled(builds).then((all) => all.flatMap((each) => ("value" in each ? [each.value] : [])));
+}
