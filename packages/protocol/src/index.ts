@@ -1,4 +1,5 @@
 export * from "./channel.ts";
+export * from "./digest-md5.ts";
 export * from "./errors.ts";
 export * from "./frames.ts";
 export * from "./opcodes.ts";

@@ -21,6 +21,10 @@ export const DEAF: WireListener = { received() {}, closed() {}, drained() {} };
 export type LogLevel = "debug" | "info" | "warn" | "error";
 export type LogFields = Readonly<Record<string, string | number | boolean>>;
 
+export type HostTopic = "ports" | "directories" | "system" | "process";
+/** Values under ZooKeeper's names for them. */
+export type HostFacts = Readonly<Record<string, string | number>>;
+
 /** All that a peer's logic knows of the world. A worker thread and the simulator each provide one. */
 export interface Environment {
   monotonicMs(): number;
@@ -36,6 +40,8 @@ export interface Environment {
   log(level: LogLevel, message: string, fields?: LogFields): void;
   /** The role, the leader or readiness changed. */
   stateChanged(): void;
+  /** For the four-letter words, which leave out what no host tells them. */
+  describeHost?(topic: HostTopic): HostFacts;
 }
 
 /** A random integer in [2^51, 2^52), which leaves room to count on from it exactly. */

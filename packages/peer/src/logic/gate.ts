@@ -5,6 +5,7 @@ import { authenticate, withIdentities } from "./authentication.ts";
 import type { Clients } from "./clients.ts";
 import type { Connection } from "./connection.ts";
 import { type Handshake, handshakeRequest, readHandshake, writeReadOnlyWelcome } from "./handshake.ts";
+import { SaslExchange } from "./sasl.ts";
 
 const NO_BYTES = Buffer.alloc(0);
 
@@ -14,6 +15,7 @@ export class Gate {
   isAdmitted = false;
   readonly #clients: Clients;
   readonly #connection: Connection;
+  #sasl: SaslExchange | undefined;
 
   constructor(clients: Clients, connection: Connection) {
     this.#clients = clients;
@@ -35,7 +37,7 @@ export class Gate {
   handle(xid: number, opcode: number, body: Reader): void {
     const isReadOnly = this.#connection.state === "readOnly";
     if (opcode === Opcode.auth) this.#authenticate(xid, body);
-    else if (opcode === Opcode.sasl) this.#sasl(xid);
+    else if (opcode === Opcode.sasl) this.#logIn(xid, body);
     else if (!this.isAdmitted) this.#replyAndClose(xid, ErrorCode.authRequired);
     else if (isReadOnly && opcode === Opcode.closeSession) this.#replyAndClose(xid, ErrorCode.ok);
     else if (isReadOnly && (isWriteOpcode(opcode) || opcode === Opcode.reconfig))
@@ -78,8 +80,26 @@ export class Gate {
     else this.#replyAndClose(xid, ErrorCode.authFailed);
   }
 
-  #sasl(xid: number): void {
-    this.#clients.tree.reply(this.#connection, xid, ErrorCode.ok, (output) => output.buffer(null));
+  /** A SASL reply carries a token even when it fails. Without users, the null token says that none is on offer. */
+  #logIn(xid: number, body: Reader): void {
+    const { settings, environment, tree } = this.#clients;
+    const { saslUsers, requiredSchemes } = settings.authentication;
+    const reply = (code: ErrorCode, token: string | null): void =>
+      tree.reply(this.#connection, xid, code, (output) => output.string(token));
+    if (saslUsers === null) {
+      reply(ErrorCode.ok, null);
+      return;
+    }
+    this.#sasl ??= new SaslExchange(saslUsers, environment);
+    const step = this.#sasl.step(body.buffer());
+    if (step && this.#gain(step.identities)) {
+      reply(ErrorCode.ok, step.token);
+      return;
+    }
+    const client = this.#connection.arrival.remote?.host ?? "in-process";
+    environment.log("warn", "Refused a SASL login: the user, password or mechanism (DIGEST-MD5) is wrong", { client });
+    reply(requiredSchemes.includes("sasl") ? ErrorCode.authRequired : ErrorCode.authFailed, null);
+    this.#connection.close();
   }
 
   #gain(gained: readonly Identity[]): boolean {

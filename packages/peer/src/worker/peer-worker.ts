@@ -7,6 +7,7 @@ import { PeerLogic } from "../logic/peer-logic.ts";
 import { startUp } from "../logic/startup.ts";
 import { Commands } from "./commands.ts";
 import type { Call, PeerBoot, ToHost } from "./contract.ts";
+import { hostDescriber } from "./host-facts.ts";
 import { diskJournal, memoryJournal } from "./journal.ts";
 import { Switchboard } from "./switchboard.ts";
 
@@ -51,6 +52,7 @@ async function run({ settings: given, network, storage, siblings, isLogging }: P
     persist: journal.persist,
     log,
     stateChanged: () => post({ type: "state", state: logic.state }),
+    describeHost: hostDescriber(ports, storage),
   };
   const startup = startUp(journal.disk, settings, environment);
   const logic = new PeerLogic(settings, environment, startup);

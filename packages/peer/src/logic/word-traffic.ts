@@ -1,0 +1,60 @@
+/** Traffic as the four-letter words report it. A reset only moves a baseline: the counters behind metrics never fall. */
+import type { Connection } from "./connection.ts";
+import { type Counters, LATENCY_BOUNDS_MS } from "./metrics.ts";
+
+interface Packets {
+  readonly received: number;
+  readonly sent: number;
+}
+
+interface Totals extends Packets {
+  readonly buckets: readonly number[];
+  readonly sumMs: number;
+}
+
+export interface Traffic extends Packets {
+  /** Whole numbers. After a reset they are as exact as the histograms' buckets. */
+  readonly minMs: number;
+  readonly maxMs: number;
+  readonly averageMs: string;
+}
+
+const peerBaselines = new WeakMap<Counters, Totals>();
+const connectionBaselines = new WeakMap<Connection, Packets>();
+
+function totalsOf({ received, sent, readLatency, writeLatency }: Counters): Totals {
+  const buckets = readLatency.buckets.map((count, at) => count + (writeLatency.buckets[at] as number));
+  return { received, sent, buckets, sumMs: readLatency.sumMs + writeLatency.sumMs };
+}
+
+export function resetTraffic(counters: Counters): void {
+  peerBaselines.set(counters, totalsOf(counters));
+}
+
+export function trafficOf(counters: Counters): Traffic {
+  const now = totalsOf(counters);
+  const then = peerBaselines.get(counters) ?? { received: 0, sent: 0, buckets: [], sumMs: 0 };
+  const packets = { received: now.received - then.received, sent: now.sent - then.sent };
+  const buckets = now.buckets.map((count, at) => count - (then.buckets[at] ?? 0));
+  const count = buckets.reduce((sum, each) => sum + each);
+  if (count === 0) return { ...packets, minMs: 0, maxMs: 0, averageMs: "0.0" };
+
+  const used = [counters.readLatency, counters.writeLatency].filter((latency) => latency.count > 0);
+  const floorMs = LATENCY_BOUNDS_MS[buckets.findIndex(Boolean) - 1] ?? 0;
+  const ceilingMs = LATENCY_BOUNDS_MS[buckets.findLastIndex(Boolean)] ?? Number.POSITIVE_INFINITY;
+  return {
+    ...packets,
+    minMs: Math.floor(Math.max(floorMs, Math.min(...used.map(({ minMs }) => minMs)))),
+    maxMs: Math.ceil(Math.min(ceilingMs, Math.max(...used.map(({ maxMs }) => maxMs)))),
+    averageMs: (Math.max(0, now.sumMs - then.sumMs) / count).toFixed(4),
+  };
+}
+
+export function resetPackets(connection: Connection): void {
+  connectionBaselines.set(connection, { received: connection.receivedCount, sent: connection.sentCount });
+}
+
+export function packetsOf(connection: Connection): Packets {
+  const { received = 0, sent = 0 } = connectionBaselines.get(connection) ?? {};
+  return { received: connection.receivedCount - received, sent: connection.sentCount - sent };
+}
