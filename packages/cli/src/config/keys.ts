@@ -1,0 +1,64 @@
+import { getProperties } from "properties-file";
+import { wholeNumber } from "../command.ts";
+import { refuse } from "../exit.ts";
+import { readText } from "../files.ts";
+
+/** The keys of a properties file. It notes which were asked for, so that none is passed over in silence. */
+export class Keys {
+  readonly #values: Map<string, string>;
+  readonly #asked = new Set<string>();
+
+  constructor(path: string, namedBy: string) {
+    const text = readText(path, namedBy);
+    try {
+      this.#values = new Map(Object.entries(getProperties(text)).map(([key, value]) => [key.trim(), value.trim()]));
+    } catch {
+      refuse(`${path} has a \\u that four hex digits do not follow. Write a backslash as \\\\.`);
+    }
+  }
+
+  /** The keys that nothing has asked for yet. */
+  unread(): string[] {
+    return [...this.#values.keys()].filter((key) => !this.#asked.has(key));
+  }
+
+  /** An empty value counts as none. */
+  text(key: string): string | undefined {
+    this.#asked.add(key);
+    const value = this.#values.get(key);
+    if (value?.includes("\ufffd")) refuse(`${key} is not UTF-8. Save the file as UTF-8, or use \\uXXXX escapes.`);
+    return value || undefined;
+  }
+
+  /** A path, a host or a list: text in which a comment or quotes can only be a slip. */
+  plain(key: string): string | undefined {
+    const value = this.text(key);
+    if (value !== undefined && /\s#|^["']|\p{Cc}/u.test(value)) {
+      refuse(
+        `${key} is ${JSON.stringify(value)}. Use no quotes, give a comment its own line, and write a backslash as \\\\.`,
+      );
+    }
+    return value;
+  }
+
+  list(key: string): string[] | undefined {
+    return this.plain(key)?.match(/[^\s,]+/g) ?? undefined;
+  }
+
+  integer(key: string, min?: number, max?: number): number | undefined {
+    const text = this.text(key);
+    if (text === undefined) return undefined;
+    return wholeNumber(key, /^0x[\da-f]+$/i.test(text) ? String(Number(text)) : text, min, max);
+  }
+
+  choice<const Choice extends string>(key: string, ...choices: Choice[]): Choice | undefined {
+    const text = this.text(key);
+    if (text === undefined) return undefined;
+    const choice = choices.find((each) => each.toLowerCase() === text.toLowerCase());
+    return choice ?? refuse(`${key} is ${JSON.stringify(text)}, but must be ${choices.join(" or ")}.`);
+  }
+
+  flag(key: string, fallback = false): boolean {
+    return (this.choice(key, "true", "false") ?? String(fallback)) === "true";
+  }
+}

@@ -1,0 +1,91 @@
+import { resolve } from "node:path";
+import type { PeerOptions } from "@pocketzoo/peer";
+import { refuse } from "../exit.ts";
+import { Keys } from "./keys.ts";
+import { readClientSecurity, readLinkSecurity } from "./security.ts";
+import { EVERY_INTERFACE, readClientPort, readId, readServers } from "./servers.ts";
+import { refuseUnsupported } from "./unsupported.ts";
+
+const MIB = 1024 * 1024;
+const UNLIMITED = 2 ** 31 - 1;
+const TICK_MS_MAX = 3_600_000;
+
+export interface ZooCfg {
+  readonly options: PeerOptions;
+  /** What the file asks for in vain. */
+  readonly warnings: readonly string[];
+}
+
+/** Translates a zoo.cfg into a peer's options, with ZooKeeper's meanings and defaults. */
+export function readZooCfg(path: string, env: NodeJS.ProcessEnv): ZooCfg {
+  const keys = new Keys(path, "the configuration");
+  const warnings: string[] = [];
+  const dataDir = resolve(keys.plain("dataDir") ?? refuse(`${path} has no dataDir. Name the directory for the data.`));
+  const tickMs = keys.integer("tickTime", 1, TICK_MS_MAX) ?? 3000;
+  const servers = readServers(keys);
+  const isStandalone = keys.flag("standaloneEnabled", true) ? servers.size <= 1 : servers.size === 0;
+  const id = readId(dataDir, servers, isStandalone);
+
+  const options: PeerOptions = {
+    id,
+    dataDir,
+    dataLogDir: resolve(keys.plain("dataLogDir") ?? dataDir),
+    ...readClientPort(keys, id, servers),
+    ...(isStandalone ? {} : { peers: Object.fromEntries(servers), ...readLinks(keys, tickMs) }),
+    ...readSessionTimeouts(keys, tickMs),
+    ...readFeatures(keys),
+    ...readClientSecurity(keys),
+    ...readLinkSecurity(keys, env),
+  };
+  refuseUnsupported(keys);
+
+  if (options.clientPort === undefined && options.secureClientPort === undefined) {
+    if (isStandalone) refuse(`${path} has no clientPort, so nothing could reach this server. Add clientPort=2181.`);
+    warnings.push("There is no clientPort, so this peer serves no clients.");
+  }
+  const peerType = keys.choice("peerType", "participant", "observer");
+  if (peerType && (peerType === "observer") !== (servers.get(id)?.role === "observer")) {
+    warnings.push(`peerType=${peerType} is ignored: the role in the server.${id} line decides.`);
+  }
+  if (keys.text("forceSync") === "no") warnings.push("forceSync=no is ignored: every write is synced to disk.");
+  const ignored = keys.unread();
+  if (ignored.length > 0) warnings.push(`These keys have no effect here: ${ignored.toSorted().join(", ")}.`);
+  return { options, warnings };
+}
+
+function readLinks(keys: Keys, tickMs: number): PeerOptions {
+  const syncTicks = keys.integer("syncLimit", Math.ceil(50 / tickMs), Math.floor(UNLIMITED / tickMs));
+  if (syncTicks === undefined) refuse("An ensemble needs syncLimit, the ticks of silence that mean a failure. Try 5.");
+  // Required by ZooKeeper, so not worth a warning. A sync here may take as long as it makes progress.
+  keys.integer("initLimit");
+  return {
+    failureTimeoutMs: tickMs * syncTicks,
+    listenHost: keys.flag("quorumListenOnAllIPs") ? EVERY_INTERFACE : undefined,
+  };
+}
+
+function readSessionTimeouts(keys: Keys, tickMs: number): PeerOptions {
+  const read = (key: string, ticks: number): number => {
+    const timeoutMs = keys.integer(key, -1) ?? -1;
+    return timeoutMs === -1 ? ticks * tickMs : Math.max(1, timeoutMs);
+  };
+  const [minMs, maxMs] = [read("minSessionTimeout", 2), read("maxSessionTimeout", 20)];
+  if (minMs > maxMs) refuse(`minSessionTimeout (${minMs}) is above maxSessionTimeout (${maxMs}). Change one.`);
+  return { minSessionTimeoutMs: minMs, maxSessionTimeoutMs: maxMs };
+}
+
+function readFeatures(keys: Keys): PeerOptions {
+  return {
+    reconfigEnabled: keys.flag("reconfigEnabled"),
+    ttlNodes: keys.flag("extendedTypesEnabled"),
+    enforceQuota: keys.flag("enforceQuota"),
+    readOnlyMode: keys.flag("readonlymode.enabled"),
+    fourLetterWords: keys.list("4lw.commands.whitelist") ?? [],
+    sweepIntervalMs: keys.integer("znode.container.checkIntervalMs", 1) ?? 60_000,
+    limits: {
+      connectionsPerAddressMax: (keys.integer("maxClientCnxns") ?? 60) || UNLIMITED,
+      connectionsMax: keys.integer("maxCnxns") || undefined,
+      requestBytesMax: keys.integer("jute.maxbuffer", 1024, 16 * MIB),
+    },
+  };
+}

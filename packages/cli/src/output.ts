@@ -1,0 +1,46 @@
+/** What can drive a terminal, break a line or reorder the text around it. */
+const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** Escapes as JSON does, so JSON stays valid. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function hex(value: bigint): string {
+  return `0x${BigInt.asUintN(64, value).toString(16)}`;
+}
+
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, (_, field) => (typeof field === "bigint" ? hex(field) : field));
+}
+
+export function writeLines(stream: NodeJS.WritableStream, lines: readonly string[]): void {
+  stream.write(lines.map((line) => `${printable(line)}\n`).join(""));
+}
+
+/** Prints a result: `value` for programs, or `lines` for people. */
+export function report({ json }: { json?: boolean | undefined }, value: unknown, lines: readonly string[]): void {
+  writeLines(process.stdout, json ? [toJson(value)] : lines);
+}
+
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = cells[0]?.map((_, at) => cells.reduce((width, row) => Math.max(width, row[at]?.length ?? 0), 0));
+  return cells.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths?.[at] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** A line for each field that has a value, with the names of nested fields joined by dots. */
+export function fieldLines(fields: object): string[] {
+  const rows = (name: string, value: unknown): string[][] => {
+    if (value === undefined || value === null) return [];
+    if (Array.isArray(value)) return [[name, value.join(",")]];
+    if (typeof value !== "object") return [[name, typeof value === "bigint" ? hex(value) : String(value)]];
+    return Object.entries(value).flatMap(([key, field]) => rows(name ? `${name}.${key}` : key, field));
+  };
+  return columns(rows("", fields));
+}
