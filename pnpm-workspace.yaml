@@ -4,6 +4,5 @@ packages:
   - bench
   - examples
 
-allowBuilds:
-  esbuild: true
-  msgpackr-extract: false
+# No dependency needs its install script, and the root's `prepare` itself runs pnpm.
+ignoreScripts: true

@@ -7,6 +7,7 @@ import { type Bundle, bundle, replaceFile } from "./bundle.ts";
 import { packageDirectory } from "./workspace.ts";
 
 const SOURCE = join(packageDirectory("peer"), "src");
+export const WORKER_SOURCES_FILE: string = join(SOURCE, "generated", "worker-sources.ts");
 
 function bundleWorker(name: string): Promise<Bundle> {
   return bundle({
@@ -26,9 +27,6 @@ function declare(constant: string, { files }: Bundle): string {
 /** Returns the source files that went into the workers. */
 export async function buildWorkers(): Promise<string[]> {
   const [peer, disk] = await Promise.all([bundleWorker("peer-worker"), bundleWorker("disk-worker")]);
-  replaceFile(
-    join(SOURCE, "generated", "worker-sources.ts"),
-    declare("PEER_WORKER_SOURCE", peer) + declare("DISK_WORKER_SOURCE", disk),
-  );
+  replaceFile(WORKER_SOURCES_FILE, declare("PEER_WORKER_SOURCE", peer) + declare("DISK_WORKER_SOURCE", disk));
   return [...peer.sources, ...disk.sources];
 }

@@ -1,0 +1,54 @@
+/** Which way imports may point. */
+import { posix } from "node:path";
+import { SCOPE } from "./workspace.ts";
+
+/** The workspace packages that each package may import. */
+const ALLOWED: Readonly<Record<string, readonly string[]>> = {
+  protocol: [],
+  core: ["protocol"],
+  zab: [],
+  storage: ["protocol", "zab"],
+  client: ["protocol"],
+  recipes: ["client"],
+  peer: ["protocol", "core", "zab", "storage", "client"],
+  testing: ["protocol", "client", "peer"],
+  cli: ["protocol", "core", "zab", "storage", "client", "peer"],
+  all: ["client", "recipes", "peer", "testing"],
+};
+const WITHOUT_THIRD_PARTIES = ["protocol", "core", "zab", "client", "recipes"];
+/** The simulator runs this code, so it is handed its disk, network and threads. */
+const WITHOUT_IO = ["protocol/src/", "core/src/", "zab/src/", "peer/src/logic/"];
+const NODE_MODULES_WITHOUT_IO = ["node:assert", "node:buffer", "node:crypto", "node:events", "node:util", "node:zlib"];
+
+/** Statements at the start of a line, and calls outside comments. */
+const IMPORT =
+  /^(?:import|export)\b[^;"=]*?\bfrom "([^"]+)"|^import "([^"]+)"|(?<!^\s*(?:\/?\*|\/\/).*)\b(?:import|require|getBuiltinModule)\(\s*"([^"]+)"/gm;
+
+/** What is wrong with a source file's imports. `file` is relative to packages/, with forward slashes. */
+export function importProblems(file: string, text: string, dependencies: readonly string[]): string[] {
+  return [...text.matchAll(IMPORT)].flatMap((match) => {
+    const specifier = match[1] ?? match[2] ?? match[3] ?? "";
+    const problem = problemOf(file, specifier, dependencies);
+    return problem ? [`packages/${file} imports ${specifier}: ${problem}.`] : [];
+  });
+}
+
+function problemOf(file: string, specifier: string, dependencies: readonly string[]): string | undefined {
+  const [owner = ""] = file.split("/");
+  const pureDirectory = WITHOUT_IO.find((directory) => file.startsWith(directory));
+  if (specifier.startsWith(".")) {
+    const home = pureDirectory ?? `${owner}/src/`;
+    return posix.join(posix.dirname(file), specifier).startsWith(home) ? undefined : `that is outside ${home}`;
+  }
+  if (specifier.startsWith("node:")) {
+    return pureDirectory && !NODE_MODULES_WITHOUT_IO.includes(specifier) ? `${pureDirectory} does no I/O` : undefined;
+  }
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  if (name.startsWith(SCOPE)) {
+    const allowed = ALLOWED[owner] ?? [];
+    if (!allowed.includes(name.slice(SCOPE.length))) return `${owner} may import ${allowed.join(", ") || "no package"}`;
+  } else if (WITHOUT_THIRD_PARTIES.includes(owner)) {
+    return `${owner} takes no third-party dependency`;
+  }
+  return dependencies.includes(name) ? undefined : `${name} is not among the package's dependencies`;
+}

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { importProblems } from "../../scripts/import-rules.ts";
+
+const DEPENDENCIES = ["@pocketzoo/protocol", "@pocketzoo/peer", "msgpackr"];
+
+const REFUSED = [
+  ["zab/src/a.ts", 'import type {\n  Reader,\n} from "@pocketzoo/protocol";', /zab may import no package/],
+  ["client/src/a.ts", 'export * from "@pocketzoo/peer/logic";', /client may import protocol/],
+  ["core/src/a.ts", 'import "node:fs";', /does no I\/O/],
+  ["peer/src/logic/a.ts", 'const net = await import("node:net");', /does no I\/O/],
+  ["peer/src/logic/a.ts", 'import { Wire } from "../worker/wire.ts";', /outside peer\/src\/logic/],
+  ["recipes/src/a.ts", 'import { Queue } from "../../protocol/src/queue.ts";', /outside recipes\/src/],
+  ["core/src/a.ts", 'import { pack } from "msgpackr";', /no third-party dependency/],
+  ["peer/src/logic/a.ts", 'import { readFileSync } from "fs";', /not among the package's dependencies/],
+];
+for (const [file, text, problem] of REFUSED) {
+  test(`the import check refuses ${JSON.stringify(text)} in ${file}`, () => {
+    assert.match(importProblems(file, text, DEPENDENCIES).join(), problem);
+  });
+}
+
+test("the import check accepts what points the right way, and skips comments", () => {
+  const text = [
+    'import { createHash } from "node:crypto";',
+    'import { Reader } from "@pocketzoo/protocol";',
+    'import { pack } from "msgpackr";',
+    'import { Link } from "./link.ts";',
+    '/** As in: await import("node:fs") */',
+  ].join("\n");
+  assert.deepEqual(importProblems("peer/src/logic/a.ts", text, DEPENDENCIES), []);
+});
