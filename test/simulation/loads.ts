@@ -1,0 +1,24 @@
+import { checkHistory } from "../history/check.ts";
+import { Workload } from "../history/workload.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Load } from "./scenario.ts";
+
+function tree({ world }: Cluster): Load {
+  const workload = new Workload(world.random, world.random.scale(60, 400));
+  return {
+    async drive(client) {
+      const renew = ({ session } = client) => session.keepLeased();
+      if (world.random.chance(0.5)) renew(client.on("connected", () => renew()));
+      await workload.drive(client);
+    },
+    stop() {
+      workload.isRunning = false;
+    },
+    async verify(clients) {
+      checkHistory(workload.history, await workload.finalState(clients));
+      return { operations: workload.history.operations.length };
+    },
+  };
+}
+
+export const LOADS = { tree };
