@@ -1,8 +1,12 @@
 /** What the test kit and the command build on. It may change in any release. */
+
+export { isLoopback } from "../worker/loopback.ts";
 export { Actor } from "./actor.ts";
 export type { Configuration } from "./configuration.ts";
+export { configure } from "./configuration.ts";
 export { configureEnsemble, connectStringOf, startActors } from "./ensemble.ts";
 export { LocalClients, localEndpoint } from "./local-clients.ts";
 export { Neighbourhood } from "./neighbourhood.ts";
 export { Peer } from "./peer.ts";
+export { validatePeerOptions } from "./validation.ts";
 export { waitFor } from "./waiting.ts";
