@@ -71,6 +71,14 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
     return this.#clients.connect(options);
   }
 
+  /** @internal A session with no identity, not even an address. Undefined if the peer would admit no such client. */
+  async connectAnonymously(options: ClientOptions): Promise<Client | undefined> {
+    const { settings, network } = this.#actor.configuration;
+    const needsCertificate = !network.clients && network.secureClients?.clientAuth === "need";
+    if (needsCertificate || settings.authentication.requiredSchemes.length > 0) return undefined;
+    return this.#clients.connect(options, []);
+  }
+
   /** Resolves once the peer is in sync and, if a voter, holds its seat. */
   ready(options: WaitOptions = {}): Promise<void> {
     return waitFor([this.#actor], ({ isReady }) => isReady, options);

@@ -1,0 +1,80 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import type { Peer } from "../host/peer.ts";
+import { LATENCY_BOUNDS_MS } from "../logic/metrics.ts";
+import { arrivedOnLoopback, namesKnownHost } from "./hosts.ts";
+import { PAGE, PAGE_POLICY } from "./page.ts";
+import { prometheusReply } from "./prometheus.ts";
+import { Readings } from "./readings.ts";
+import { json, type Reply, text } from "./reply.ts";
+import { TreeBrowser } from "./tree-browser.ts";
+
+export interface HttpHandlerOptions {
+  /** The names, beside `localhost` and IP addresses, by which browsers may reach the page. "*" allows any. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  /** Whether the page shows the nodes that an anonymous client may read. Default: true. */
+  readonly tree?: boolean | undefined;
+}
+
+/** Always answers, and never rejects. */
+export type HttpHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+const HEADERS = {
+  "cache-control": "no-store",
+  "content-security-policy": PAGE_POLICY,
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+};
+
+/**
+ * Serves `/metrics`, `/ready`, `/live` and, at `/`, a status page. Only the path's last segment is read, so it works
+ * under any prefix, whether or not a framework strips that. It changes no node, and asks for no login.
+ */
+export function createHttpHandler(peer: Peer, options: HttpHandlerOptions = {}): HttpHandler {
+  const { allowedHosts = [], tree = true } = options;
+  if (typeof peer?.connectAnonymously !== "function") {
+    throw new InvalidOptionError("createHttpHandler needs a peer: what startPeer resolves with, or one of .peers.");
+  }
+  if (!Array.isArray(allowedHosts) || allowedHosts.some((host) => typeof host !== "string")) {
+    throw new InvalidOptionError('allowedHosts must be a list of host names, such as ["zoo.example.com"].');
+  }
+  if (typeof tree !== "boolean") throw new InvalidOptionError("tree must be true or false.");
+  const readings = new Readings(peer);
+  const browser = tree ? new TreeBrowser(peer) : undefined;
+
+  async function route(request: IncomingMessage): Promise<Reply> {
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      return { ...text(405, "This handler is read-only: use GET."), headers: { allow: "GET, HEAD" } };
+    }
+    const [path = "", ...search] = (request.url ?? "/").split("?");
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (name === "live") return readings.status().then(() => text(200, "live"));
+    if (name === "ready") return (await readings.status()).isReady ? text(200, "ready") : text(503, "not ready");
+    if (name !== "" && name !== "metrics") {
+      return text(404, "Not found. Try /metrics, /ready, /live, or a path that ends in / for the status page.");
+    }
+    // Scrapers come by whatever name their discovery gave them.
+    const isScrape = name === "metrics" && !arrivedOnLoopback(request);
+    if (!isScrape && !namesKnownHost(request, allowedHosts)) {
+      return text(403, "This host name is not allowed. Use an IP address or localhost, or add it to allowedHosts.");
+    }
+    if (name === "metrics") return prometheusReply(...(await Promise.all([readings.status(), readings.metrics()])));
+    return page(new URLSearchParams(search.join("?")));
+  }
+
+  /** The page asks its own address for its data, so it need not know its prefix. */
+  async function page(query: URLSearchParams): Promise<Reply> {
+    const path = query.get("node");
+    if (path !== null) return browser?.read(path, query.get("after") ?? "") ?? text(403, "The tree is not shown here.");
+    if (!query.has("status")) return { status: 200, type: "text/html; charset=utf-8", body: PAGE };
+    const [status, metrics] = await Promise.all([readings.status(), readings.metrics()]);
+    return json({ status, metrics, atMs: performance.now(), latencyBoundsMs: LATENCY_BOUNDS_MS });
+  }
+
+  return async (request, response) => {
+    const reply = await route(request).catch(() => text(503, "The peer has stopped, or does not answer."));
+    if (response.headersSent) return;
+    response.writeHead(reply.status, { ...HEADERS, ...reply.headers, "content-type": reply.type }).end(reply.body);
+  };
+}

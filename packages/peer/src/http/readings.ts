@@ -1,0 +1,33 @@
+import type { Peer } from "../host/peer.ts";
+import type { PeerMetrics } from "../logic/measurement.ts";
+import type { PeerStatus } from "../logic/status.ts";
+
+export const ANSWER_TIMEOUT_MS = 5000;
+
+/** What a peer says of itself. However many requests wait, its worker has one question of each kind to answer. */
+export class Readings {
+  readonly status: () => Promise<PeerStatus>;
+  readonly metrics: () => Promise<PeerMetrics>;
+
+  constructor(peer: Peer) {
+    this.status = shared(() => peer.status());
+    this.metrics = shared(() => peer.metrics());
+  }
+}
+
+/** After a timeout, callers fail at once until the late answer has come. */
+function shared<Value>(ask: () => Promise<Value>): () => Promise<Value> {
+  let pending: Promise<Value> | undefined;
+  return () => {
+    pending ??= new Promise((resolve, reject) => {
+      const timer = setTimeout(reject, ANSWER_TIMEOUT_MS, new Error("The peer's worker does not answer."));
+      void ask()
+        .then(resolve, reject)
+        .finally(() => {
+          clearTimeout(timer);
+          pending = undefined;
+        });
+    });
+    return pending;
+  };
+}
