@@ -1,6 +1,8 @@
 import { MarshallingError } from "./errors.ts";
 
 const NO_BYTES = Buffer.alloc(0);
+/** Makes a bigint in one allocation, where `readBigInt64BE` takes several. */
+const LONG = new DataView(new ArrayBuffer(8));
 
 /** Reads ZooKeeper's big-endian fields from a range of a buffer. Reading past the range throws `MarshallingError`. */
 export class Reader {
@@ -35,7 +37,10 @@ export class Reader {
   }
 
   long(): bigint {
-    return this.source.readBigInt64BE(this.skip(8));
+    const at = this.skip(8);
+    LONG.setInt32(0, intAt(this.source, at));
+    LONG.setInt32(4, intAt(this.source, at + 4));
+    return LONG.getBigInt64(0);
   }
 
   /** A long as a number, exact up to 2^53: for times and durations. */

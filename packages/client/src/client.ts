@@ -1,0 +1,228 @@
+import { EventEmitter } from "node:events";
+import { type Acl, type Identity, InvalidOptionError, Opcode, type Stat, WatcherType } from "@pocketzoo/protocol";
+import type { ClientEvents, ClientState, Driver } from "./driver.ts";
+import { createOpcode, type Data, type NodeData, type NodeKind } from "./fields.ts";
+import {
+  MULTI,
+  MULTI_READ,
+  type Operation,
+  type OperationResult,
+  type ReadOperation,
+  type ReadResult,
+} from "./multi.ts";
+import { checkCredential } from "./options.ts";
+import * as Request from "./request-types.ts";
+import type { RequestQueue, RequestType } from "./requests.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Session } from "./session.ts";
+import { createWithParents, deleteSubtree } from "./subtrees.ts";
+import type { WaitOptions } from "./waits.ts";
+import type { WatchStream } from "./watch-stream.ts";
+import type { ReadOptions, Watches, WatchOptions } from "./watches.ts";
+
+export interface CreateOptions extends NodeKind, WaitOptions {
+  /** Create missing ancestors: as persistent nodes, or as containers. */
+  readonly parents?: boolean | "container" | undefined;
+}
+
+export interface VersionOptions extends WaitOptions {
+  /** Fail with `BadVersionError` unless the node has this version. */
+  readonly version?: number | undefined;
+}
+
+export interface DeleteOptions extends VersionOptions {
+  /** Delete its descendants first. This takes many requests and is not atomic. */
+  readonly recursive?: boolean | undefined;
+}
+
+const NO_OPTIONS = {};
+
+/**
+ * A ZooKeeper client. Requests run in the order they are made, and each under the session it was made in.
+ *
+ * When the connection breaks, requests in flight fail with `ConnectionLossError` and new ones wait for the next
+ * connection. When the session expires, or no server is reached for a whole session timeout, waiting requests fail with
+ * `SessionExpiredError` and the client opens a new session, with the same credentials and `watch()` streams.
+ *
+ * Aborting a request's signal ends the wait; a write that has been sent may still happen.
+ */
+export class Client extends EventEmitter<ClientEvents> implements AsyncDisposable {
+  readonly runtime: Runtime;
+  readonly #driver: Driver;
+  readonly #requests: RequestQueue;
+  readonly #watches: Watches;
+
+  /** Use `connect` or `connectTo`. */
+  constructor(driver: Driver) {
+    super();
+    this.runtime = driver.settings.runtime;
+    this.#driver = driver;
+    this.#requests = driver.requests;
+    this.#watches = driver.watches;
+    driver.announce = (name, ...details) => (this as EventEmitter).emit(name, ...details);
+  }
+
+  get state(): ClientState {
+    return this.#driver.state;
+  }
+
+  /** The latest session. While the state is `expired` it is the one that ended. */
+  get session(): Session {
+    return this.#driver.session as Session;
+  }
+
+  /** The endpoint in use, while connected. */
+  get serverName(): string | undefined {
+    return this.#driver.serverName;
+  }
+
+  /** Whether the latest connection went to a server that takes no writes. */
+  get readOnly(): boolean {
+    return this.#driver.readOnly;
+  }
+
+  /** Resolves with the session as soon as the client is connected. */
+  connected(options?: WaitOptions): Promise<Session> {
+    return this.#driver.connected(options?.signal);
+  }
+
+  /** Resolves with the new node's path, including any sequence number. */
+  create(path: string, data?: Data, options: CreateOptions = NO_OPTIONS): Promise<string> {
+    return this.#create(Request.CREATE, Opcode.create, path, data, options);
+  }
+
+  createWithStat(path: string, data?: Data, options: CreateOptions = NO_OPTIONS): Promise<Request.CreatedNode> {
+    return this.#create(Request.CREATE_WITH_STAT, Opcode.create2, path, data, options);
+  }
+
+  delete(path: string, options?: DeleteOptions): Promise<void> {
+    if (options?.recursive) return deleteSubtree(this.#driver, path, options.version, options.signal);
+    return this.#requests.send(Request.DELETE, path, options?.version, options?.signal);
+  }
+
+  get(path: string, options?: ReadOptions): Promise<NodeData> {
+    return this.#watches.read(Request.GET, path, options);
+  }
+
+  set(path: string, data: Data, options?: VersionOptions): Promise<Stat> {
+    return this.#requests.send(Request.SET, path, { data, version: options?.version }, options?.signal);
+  }
+
+  /** Resolves with null if there is no such node; a `watch` then waits for its creation. */
+  exists(path: string, options?: ReadOptions): Promise<Stat | null> {
+    return this.#watches.read(Request.EXISTS, path, options);
+  }
+
+  /** Resolves with names, in no particular order. */
+  children(path: string, options?: ReadOptions): Promise<string[]> {
+    return this.#watches.read(Request.CHILDREN, path, options);
+  }
+
+  childrenWithStat(path: string, options?: ReadOptions): Promise<{ children: string[]; stat: Stat }> {
+    return this.#watches.read(Request.CHILDREN_WITH_STAT, path, options);
+  }
+
+  countDescendants(path: string, options?: WaitOptions): Promise<number> {
+    return this.#requests.send(Request.COUNT_DESCENDANTS, path, undefined, options?.signal);
+  }
+
+  /** This session's ephemeral nodes whose paths start with `prefix`. */
+  getEphemerals(prefix = "/", options?: WaitOptions): Promise<string[]> {
+    return this.#requests.send(Request.GET_EPHEMERALS, prefix, undefined, options?.signal);
+  }
+
+  /** Brings this client's server up to date with the leader, so that the next read sees every earlier write. */
+  sync(path = "/", options?: WaitOptions): Promise<void> {
+    return this.#requests.send(Request.SYNC, path, undefined, options?.signal);
+  }
+
+  /** Applies all operations or none. The error is that of the first to fail, and has its `operationIndex`. */
+  multi(operations: readonly Operation[], options?: WaitOptions): Promise<OperationResult[]> {
+    return this.#requests.send(MULTI, undefined, snapshot(operations), options?.signal);
+  }
+
+  /** Reads several nodes in one request. Each read succeeds or fails by itself. */
+  multiRead(operations: readonly ReadOperation[], options?: WaitOptions): Promise<ReadResult[]> {
+    return this.#requests.send(MULTI_READ, undefined, snapshot(operations), options?.signal);
+  }
+
+  getAcl(path: string, options?: WaitOptions): Promise<{ acl: Acl; stat: Stat }> {
+    return this.#requests.send(Request.GET_ACL, path, undefined, options?.signal);
+  }
+
+  /** `version` is compared with the node's `aversion`. */
+  setAcl(path: string, acl: Acl, options?: VersionOptions): Promise<Stat> {
+    return this.#requests.send(Request.SET_ACL, path, { acl, version: options?.version }, options?.signal);
+  }
+
+  /** Adds an identity, for this connection and every later one. A refusal also breaks the connection. */
+  async addAuth(scheme: string, credential: Data, options?: WaitOptions): Promise<void> {
+    return this.#driver.addAuth(checkCredential({ scheme, credential }), options?.signal);
+  }
+
+  whoAmI(options?: WaitOptions): Promise<Identity[]> {
+    return this.#requests.send(Request.WHO_AM_I, undefined, undefined, options?.signal);
+  }
+
+  /** Resolves once the watch is registered. The node need not exist. The stream lasts across sessions. */
+  watch(path: string, options: WatchOptions = NO_OPTIONS): Promise<WatchStream> {
+    return this.#watches.stream(path, options);
+  }
+
+  /** Whether the server holds a watch on the path. `persistent` and `recursive` need ZooKeeper 3.9. */
+  async checkWatches(path: string, options?: WaitOptions & { type?: keyof typeof WatcherType }): Promise<boolean> {
+    const type = options?.type ?? "any";
+    if (!Object.hasOwn(WatcherType, type)) {
+      throw new InvalidOptionError(`type must be one of ${Object.keys(WatcherType).join(", ")}.`);
+    }
+    return this.#requests.send(Request.CHECK_WATCHES, path, WatcherType[type], options?.signal);
+  }
+
+  /**
+   * Removes all of this client's watches on the path, and resolves with whether there were any. Streams end, and
+   * one-shot watches get `resync`. To remove just one watch, abort its signal.
+   */
+  removeWatches(path: string, options?: WaitOptions): Promise<boolean> {
+    return this.#watches.removeAll(path, options?.signal);
+  }
+
+  /** Reads the ensemble's membership, whatever the chroot. */
+  getConfig(options?: ReadOptions): Promise<NodeData> {
+    return this.#watches.read(Request.GET_CONFIG, Request.CONFIG_PATH, options);
+  }
+
+  /** Resolves with the new configuration. */
+  reconfig(change: Request.MembershipChange, options?: WaitOptions): Promise<NodeData> {
+    return this.#requests.send(Request.RECONFIG, undefined, change, options?.signal);
+  }
+
+  /**
+   * Lets requests in flight finish, ends the session and frees everything, within `closeTimeoutMs`. Never rejects.
+   * With `keepSession` it only hangs up, so that another client can resume the session before it times out.
+   */
+  close(options?: { readonly keepSession?: boolean }): Promise<void> {
+    return this.#driver.close(!options?.keepSession);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #create<Result>(
+    types: Record<number, RequestType<Request.Creation, Result>>,
+    plainOpcode: Opcode,
+    path: string,
+    data: Data | undefined,
+    kind: CreateOptions,
+  ): Promise<Result> {
+    const type = types[createOpcode(kind, plainOpcode)] as RequestType<Request.Creation, Result>;
+    const { parents, signal } = kind;
+    if (parents) return createWithParents(this.#driver, type, path, { data, kind }, parents === "container", signal);
+    return this.#requests.send(type, path, { data, kind }, signal);
+  }
+}
+
+/** The reply is read against the list, which the caller may reuse meanwhile. Encoding reports a list that is none. */
+function snapshot<Item>(items: readonly Item[]): readonly Item[] {
+  return Array.isArray(items) ? items.slice() : items;
+}

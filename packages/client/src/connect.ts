@@ -1,0 +1,33 @@
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { Client } from "./client.ts";
+import { Driver } from "./driver.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { type ClientOptions, resolveOptions } from "./options.ts";
+import type { Runtime } from "./runtime.ts";
+import { parseConnectString, type TlsOptions, tcpEndpoint } from "./tcp.ts";
+
+export interface ConnectOptions extends ClientOptions {
+  readonly tls?: TlsOptions | undefined;
+}
+
+/** Opens a session with one of the servers in a string such as `app-1:2181,[::1]:2181/chroot`. */
+export async function connect(connectString: string, options: ConnectOptions = {}): Promise<Client> {
+  const { addresses, chroot = options.chroot } = parseConnectString(connectString);
+  if (options.chroot !== undefined && options.chroot !== chroot) {
+    throw new InvalidOptionError("The connect string and the chroot option name different roots. Keep one of them.");
+  }
+  const endpoints = addresses.map((address) => tcpEndpoint(address, options.tls));
+  return connectTo(endpoints, { ...options, chroot });
+}
+
+/** Opens a session over any kind of byte stream. The endpoints are tried in a random order. */
+export async function connectTo(
+  endpoints: readonly Endpoint[],
+  options: ClientOptions & { readonly runtime?: Runtime | undefined } = {},
+): Promise<Client> {
+  if (endpoints.length === 0) throw new InvalidOptionError("There is no endpoint to connect to. Give at least one.");
+  options.signal?.throwIfAborted();
+  const driver = new Driver(endpoints, resolveOptions(options));
+  await driver.start(options.signal);
+  return new Client(driver);
+}

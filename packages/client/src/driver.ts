@@ -1,0 +1,264 @@
+import {
+  AuthFailedError,
+  ConnectionLossError,
+  ErrorCode,
+  errorForCode,
+  type Reader,
+  SessionExpiredError,
+} from "@pocketzoo/protocol";
+import { Connection, type Greeting } from "./connection.ts";
+import { Dialer } from "./dialer.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ClientClosedError, ConnectTimeoutError } from "./errors.ts";
+import { Heartbeat } from "./heartbeat.ts";
+import type { Credential, SessionKey, Settings } from "./options.ts";
+import { CLOSE_SESSION } from "./request-types.ts";
+import { RequestQueue } from "./requests.ts";
+import { Alarm } from "./runtime.ts";
+import { ClientSession, type Session } from "./session.ts";
+import { setWatches } from "./set-watches.ts";
+import { abortable, ignore, Waiters } from "./waits.ts";
+import { Watches } from "./watches.ts";
+
+/**
+ * | State      | Meaning                                            | New requests              |
+ * | ---------- | -------------------------------------------------- | ------------------------- |
+ * | connecting | no session yet                                     |                           |
+ * | connected  |                                                    | are sent                  |
+ * | suspended  | the connection is lost; the session may be alive   | wait for this session     |
+ * | expired    | the session has ended; a new one is being opened   | wait for the next session |
+ * | closed     | for good                                           | fail                      |
+ */
+export type ClientState = "connecting" | "connected" | "suspended" | "expired" | "closed";
+
+export interface ClientEvents {
+  /** The session is a new object if the last one expired. */
+  connected: [session: Session];
+  suspended: [cause: Error];
+  expired: [error: SessionExpiredError];
+  closed: [];
+}
+
+type Announce = <Name extends keyof ClientEvents>(name: Name, ...details: ClientEvents[Name]) => void;
+
+/** Carries sessions across connections, and the client across sessions. */
+export class Driver {
+  readonly settings: Settings;
+  readonly requests: RequestQueue;
+  readonly watches: Watches;
+  state: ClientState = "connecting";
+  /** The latest session, ended or not. */
+  session: ClientSession | undefined;
+  /** Lets a series of requests notice that it would go on under another session. */
+  expiryCount = 0;
+  readOnly = false;
+  announce: Announce = ignore;
+
+  readonly #dialer: Dialer;
+  /** When to stop waiting: for the first connection, a reconnection, a new session, or the reply to a close. */
+  readonly #deadline: Alarm;
+  readonly #stateChanges = new Waiters();
+  readonly #credentials: Credential[];
+  /** The session that the next handshake asks for. */
+  #resumable: SessionKey | undefined;
+  #connection: Connection | undefined;
+  #heartbeat: Heartbeat | undefined;
+  #closeReason: unknown;
+  #closing: Promise<void> = Promise.resolve();
+
+  constructor(endpoints: readonly Endpoint[], settings: Settings) {
+    this.settings = settings;
+    this.requests = new RequestQueue(settings);
+    this.watches = new Watches(this.requests, settings.chroot);
+    this.#dialer = new Dialer(endpoints, settings.runtime);
+    this.#deadline = new Alarm(settings.runtime);
+    this.#credentials = [...settings.auth];
+    this.#resumable = settings.session;
+  }
+
+  get serverName(): string | undefined {
+    return this.state === "connected" ? this.#connection?.endpoint.name : undefined;
+  }
+
+  async start(signal: AbortSignal | undefined): Promise<void> {
+    const { connectTimeoutMs } = this.settings;
+    this.#deadline.set(connectTimeoutMs, () => {
+      const message =
+        `No server accepted a session within ${connectTimeoutMs} ms (${this.#dialer.describeFailures()}). ` +
+        "Check that the servers are running and have a quorum, or raise connectTimeoutMs.";
+      this.#shutDown(new ConnectTimeoutError(message), false);
+    });
+    try {
+      this.#dial();
+      await this.connected(signal);
+    } catch (error) {
+      await this.close(true);
+      throw error;
+    }
+  }
+
+  async connected(signal: AbortSignal | undefined): Promise<Session> {
+    signal?.throwIfAborted();
+    while (this.state !== "connected") {
+      if (this.state === "closed") throw this.#closeReason;
+      await this.#stateChanges.wait(signal);
+    }
+    return this.session as Session;
+  }
+
+  /** A credential is kept for later connections only once a server has accepted it. */
+  async addAuth(credential: Credential, signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    while (this.state !== "connected") await this.connected(signal);
+    this.requests.flush();
+    const answer = new Promise<void>((resolve, reject) => {
+      this.#connection?.authenticate(credential, (code) => {
+        if (code !== ErrorCode.ok) return reject(errorForCode(code));
+        if (!this.#credentials.some((known) => isSame(known, credential))) this.#credentials.push(credential);
+        resolve();
+      });
+    });
+    return abortable(answer, signal);
+  }
+
+  close(endSession: boolean): Promise<void> {
+    this.#shutDown(new ClientClosedError("The client is closed. Connect a new one."), endSession);
+    return this.#closing;
+  }
+
+  #dial(): void {
+    const handshake = {
+      session: this.#resumable,
+      lastZxidSeen: this.requests.lastZxidSeen,
+      credentials: this.#credentials,
+      timeoutMs: this.#dialer.attemptTimeoutMs(this.session?.timeoutMs ?? this.settings.connectTimeoutMs),
+    };
+    const connection: Connection = new Connection(this.#dialer.current, handshake, this.settings, {
+      ready: (greeting) => this.#ready(connection, greeting),
+      replied: (xid, reader) => this.#replied(xid, reader),
+      notified: (type, serverPath) => this.watches.notify(type, serverPath),
+      lost: (cause) => this.#lost(connection.endpoint, cause),
+    });
+    this.#connection = connection;
+  }
+
+  #ready(connection: Connection, greeting: Greeting): void {
+    const { runtime, requestBytesMax } = this.settings;
+    const resumed = this.#resumable !== undefined;
+    const session = (resumed && this.session) || new ClientSession(greeting, runtime);
+    session.attach(greeting.timeoutMs, connection.keeper);
+    this.session = session;
+    this.#resumable = session;
+    this.readOnly = greeting.readOnly;
+    this.#deadline.clear();
+    this.#dialer.connected();
+    this.#enter("connected", session);
+
+    setWatches(connection, this.watches.restore(), this.requests.lastZxidSeen, requestBytesMax);
+    this.#heartbeat = new Heartbeat(connection, session, this.requests, runtime);
+    this.requests.attach((bytes) => connection.write(bytes));
+    this.#heartbeat.start(greeting, resumed);
+    if (greeting.readOnly) this.#dialer.seekWritable(() => connection.fail(new Error("left for a writable server")));
+  }
+
+  #replied(xid: number, reader: Reader): void {
+    const code = this.requests.settle(xid, reader);
+    if (code === ErrorCode.sessionExpired || code === ErrorCode.sessionMoved) throw errorForCode(code);
+  }
+
+  #lost(endpoint: Endpoint, cause: Error): void {
+    this.#hangUp();
+    const expired = cause instanceof SessionExpiredError && this.#resumable !== undefined;
+    if (this.state === "closed") {
+      this.requests.detach((path) => errorForCode(ErrorCode.connectionLoss, path, { cause }));
+    } else if (this.state === "connecting" && (expired || cause instanceof AuthFailedError)) {
+      this.#shutDown(cause, false);
+    } else if (expired) {
+      this.#expire(cause as SessionExpiredError);
+    } else {
+      if (this.state === "connected") this.#suspend(cause);
+      this.#dialer.failed(endpoint, cause, () => this.#dial());
+    }
+  }
+
+  #suspend(cause: Error): void {
+    const { timeoutMs } = this.session as Session;
+    this.requests.detach((path) => errorForCode(ErrorCode.connectionLoss, path, { cause }));
+    this.#enter("suspended", cause);
+    this.#deadline.set(timeoutMs, () => {
+      const message =
+        `The session was given up after ${timeoutMs} ms without a server (${this.#dialer.describeFailures()}). ` +
+        "Repeat the request in a new session if it still makes sense.";
+      this.#expire(new SessionExpiredError(message));
+    });
+  }
+
+  #expire(error: SessionExpiredError): void {
+    const ended = this.session as ClientSession;
+    this.#hangUp();
+    this.#resumable = undefined;
+    this.expiryCount++;
+    this.requests.detach(() => error);
+    this.requests.forgetZxid();
+    this.watches.sessionEnded();
+    this.#enter("expired", error);
+    if (this.settings.reopens) {
+      this.#limitWaiting(ended.timeoutMs);
+      this.#dial();
+    } else {
+      this.#shutDown(error, false, new ClientClosedError("The client closed when its session expired. Connect again."));
+    }
+    // Last, because the signal's listeners may call the client.
+    ended.end(error);
+  }
+
+  /** The client tries for ever, but no request waits for ever. */
+  #limitWaiting(timeoutMs: number): void {
+    this.#deadline.set(timeoutMs, () => {
+      this.#limitWaiting(timeoutMs);
+      const message = `The request was not sent: no server is available (${this.#dialer.describeFailures()}). Try later.`;
+      this.requests.detach((path) => new ConnectionLossError(message, { path }));
+    });
+  }
+
+  #shutDown(reason: Error, endSession: boolean, refusal: Error = reason): void {
+    if (this.state === "closed") return;
+    const finish = (): void => {
+      this.#deadline.clear();
+      this.#hangUp();
+      this.requests.detach((path) => errorForCode(ErrorCode.connectionLoss, path, { cause: reason }));
+    };
+    if (endSession && this.state === "connected") {
+      this.#heartbeat?.stop();
+      this.#dialer.stop();
+      this.#deadline.set(this.settings.closeTimeoutMs, finish);
+      this.#closing = this.requests.send(CLOSE_SESSION, undefined, undefined).then(finish, finish);
+    } else {
+      if (this.state !== "connected") this.requests.detach(() => refusal);
+      finish();
+    }
+    this.#closeReason = refusal;
+    this.requests.refuse(refusal);
+    this.watches.close();
+    this.#enter("closed");
+    // The request above leaves at the end of this turn, so every lease has ended before the server can act on it.
+    this.session?.end(reason);
+  }
+
+  #hangUp(): void {
+    this.#dialer.stop();
+    this.#heartbeat?.stop();
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  #enter<Name extends keyof ClientEvents>(state: Name, ...details: ClientEvents[Name]): void {
+    this.state = state;
+    queueMicrotask(() => this.announce(state, ...details));
+    this.#stateChanges.wake();
+  }
+}
+
+function isSame(a: Credential, b: Credential): boolean {
+  return a.scheme === b.scheme && Buffer.from(a.credential).equals(Buffer.from(b.credential));
+}

@@ -1,0 +1,118 @@
+import { type Acl, InvalidOptionError, OPEN_ACL, PASSWORD_BYTES, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
+import { Chroot } from "./chroot.ts";
+import { nodeRuntime, type Runtime } from "./runtime.ts";
+import type { WaitOptions } from "./waits.ts";
+
+export interface Credential {
+  readonly scheme: string;
+  /** For the digest scheme, `user:password`. */
+  readonly credential: string | Uint8Array;
+}
+
+export interface SaslLogin {
+  readonly user: string;
+  readonly password: string;
+}
+
+export interface SessionKey {
+  readonly id: bigint;
+  readonly password: Uint8Array;
+}
+
+/** `signal` limits the wait for the first connection only. */
+export interface ClientOptions extends WaitOptions {
+  /** What to ask for; the server decides. Default 10,000. */
+  readonly sessionTimeoutMs?: number | undefined;
+  /** How long to try for the first connection. Default 10,000. */
+  readonly connectTimeoutMs?: number | undefined;
+  /** How long `close()` waits for the server to confirm. Default 2,000. */
+  readonly closeTimeoutMs?: number | undefined;
+  /** The node that this client sees as `/`. */
+  readonly chroot?: string | undefined;
+  /** Resumes this session. If it has ended, connecting rejects with `SessionExpiredError`. */
+  readonly session?: SessionKey | undefined;
+  /** After a session expires, open a new one (the default) or close the client. */
+  readonly afterExpiry?: "reopen" | "close" | undefined;
+  /** Presented on every connection, before any request. */
+  readonly auth?: readonly Credential[] | undefined;
+  /** Logs in with SASL DIGEST-MD5 on every connection. */
+  readonly sasl?: SaslLogin | undefined;
+  /** Accept a server that has no quorum and answers only reads, while looking for a better one. */
+  readonly readOnly?: boolean | undefined;
+  /** For nodes created with no `acl`, parents and recipes' nodes included. Default: open to everyone. */
+  readonly defaultAcl?: Acl | undefined;
+  /** The server's `jute.maxbuffer`. Default 1,048,575. */
+  readonly requestBytesMax?: number | undefined;
+  /** A longer reply breaks the connection. Default 256 MiB. */
+  readonly replyBytesMax?: number | undefined;
+  /** Unanswered requests past which new ones fail with `TooManyRequestsError`. Default 1,000,000. */
+  readonly pendingRequestsMax?: number | undefined;
+  /** The same limit for their total size. Default 256 MiB. */
+  readonly pendingBytesMax?: number | undefined;
+}
+
+const LIMIT_DEFAULTS = {
+  sessionTimeoutMs: 10_000,
+  connectTimeoutMs: 10_000,
+  closeTimeoutMs: 2_000,
+  requestBytesMax: REQUEST_BYTES_MAX,
+  replyBytesMax: 256 * 2 ** 20,
+  pendingRequestsMax: 1_000_000,
+  pendingBytesMax: 256 * 2 ** 20,
+};
+
+export interface Settings extends Readonly<typeof LIMIT_DEFAULTS> {
+  readonly runtime: Runtime;
+  readonly chroot: Chroot;
+  readonly session: SessionKey | undefined;
+  readonly reopens: boolean;
+  readonly auth: readonly Credential[];
+  readonly sasl: SaslLogin | undefined;
+  readonly readOnly: boolean;
+  readonly defaultAcl: Acl;
+}
+
+const INT_MAX = 2 ** 31 - 1;
+
+/** Returns `value` if it is a whole number in the range. */
+export function checkInteger(name: string, value: number, min: number, max = INT_MAX): number {
+  if (Number.isInteger(value) && value >= min && value <= max) return value;
+  throw new InvalidOptionError(`${name} must be a whole number from ${min} to ${max}, but it is ${String(value)}.`);
+}
+
+export function isBytes(value: unknown): value is string | Uint8Array {
+  return typeof value === "string" || value instanceof Uint8Array;
+}
+
+export function checkCredential({ scheme, credential }: Credential): Credential {
+  if (typeof scheme === "string" && isBytes(credential)) return { scheme, credential };
+  throw new InvalidOptionError('A credential needs a scheme and a value, such as "digest" and "user:password".');
+}
+
+export function resolveOptions(options: ClientOptions & { readonly runtime?: Runtime | undefined }): Settings {
+  const limits = { ...LIMIT_DEFAULTS };
+  for (const name of Object.keys(limits) as (keyof typeof limits)[]) {
+    limits[name] = checkInteger(name, options[name] ?? limits[name], 1);
+  }
+  const { session, sasl, afterExpiry = "reopen" } = options;
+  if (session && (typeof session.id !== "bigint" || session.password?.length !== PASSWORD_BYTES)) {
+    throw new InvalidOptionError("session needs a bigint id and a 16-byte password. Take both from client.session.");
+  }
+  if (sasl && (typeof sasl.user !== "string" || typeof sasl.password !== "string")) {
+    throw new InvalidOptionError("sasl needs a user and a password, both strings.");
+  }
+  if (afterExpiry !== "reopen" && afterExpiry !== "close") {
+    throw new InvalidOptionError(`afterExpiry must be "reopen" or "close", but it is ${JSON.stringify(afterExpiry)}.`);
+  }
+  return {
+    ...limits,
+    runtime: options.runtime ?? nodeRuntime,
+    chroot: new Chroot(options.chroot ?? "/"),
+    session,
+    reopens: afterExpiry === "reopen",
+    auth: (options.auth ?? []).map(checkCredential),
+    sasl,
+    readOnly: options.readOnly ?? false,
+    defaultAcl: options.defaultAcl ?? OPEN_ACL,
+  };
+}

@@ -1,0 +1,102 @@
+import { setMaxListeners } from "node:events";
+import type { Greeting } from "./connection.ts";
+import type { Keeper } from "./endpoint.ts";
+import { elapsedMs, type Instant, type Runtime } from "./runtime.ts";
+import { sleep, type WaitOptions } from "./waits.ts";
+
+/** Taken off every lease, for a server clock that runs faster than ours. */
+const DRIFT_SHARE = 0.05;
+/** A lease this long lasts until the heartbeat's next renewal. */
+const FRESH_LEASE_SHARE = 1 / 3;
+const POLL_SHARE = 0.02;
+
+/** One session, from its first connection to its end. A client that reopens gets a new object. */
+export interface Session {
+  readonly id: bigint;
+  /** With `id`, lets anyone take the session over. */
+  readonly password: Uint8Array;
+  /** As the server granted it. */
+  readonly timeoutMs: number;
+  /** Aborts when the session expires or the client closes, before any request can run under another session. */
+  readonly signal: AbortSignal;
+  /**
+   * For how much longer the ensemble cannot expire this session; zero or less if it may have. Reads only clocks, so it
+   * is right straight after a freeze. Over TCP it runs out unless someone has called `keepLeased`.
+   */
+  leaseLeftMs(): number;
+  /** Has the lease renewed until the returned function is called. Any write made meanwhile brings it up to date. */
+  keepLeased(): () => void;
+  /** Resolves once the lease is long enough to rely on, which after a write is normally at once. */
+  leased(options?: WaitOptions): Promise<void>;
+}
+
+export class ClientSession implements Session {
+  readonly id: bigint;
+  timeoutMs: number;
+  readonly #password: Uint8Array;
+  readonly #runtime: Runtime;
+  readonly #ended = new AbortController();
+  readonly signal: AbortSignal = this.#ended.signal;
+  /** Invariant: the leader, and any later one, counts the session's timeout from this moment or a later one. */
+  #touchedAt: Instant | undefined;
+  #keeper: Keeper | undefined;
+  #leaseUsers = 0;
+
+  constructor({ id, password, timeoutMs }: Greeting, runtime: Runtime) {
+    this.id = id;
+    this.timeoutMs = timeoutMs;
+    this.#password = password;
+    this.#runtime = runtime;
+    setMaxListeners(0, this.signal);
+  }
+
+  /** A getter, so that logging a session does not show it. */
+  get password(): Uint8Array {
+    return this.#password;
+  }
+
+  get leaseWanted(): boolean {
+    return this.#leaseUsers > 0;
+  }
+
+  leaseLeftMs(): number {
+    if (this.signal.aborted) return 0;
+    const renewedMs = this.#touchedAt ? this.timeoutMs - elapsedMs(this.#runtime, this.#touchedAt) : 0;
+    return Math.max(renewedMs, this.#keeper?.leaseLeftMs() ?? 0) - DRIFT_SHARE * this.timeoutMs;
+  }
+
+  keepLeased(): () => void {
+    let counted = true;
+    this.#leaseUsers++;
+    return () => {
+      if (counted) this.#leaseUsers--;
+      counted = false;
+    };
+  }
+
+  async leased({ signal }: WaitOptions = {}): Promise<void> {
+    const stopRenewing = this.keepLeased();
+    try {
+      while (this.leaseLeftMs() <= (this.#keeper ? 0 : FRESH_LEASE_SHARE * this.timeoutMs)) {
+        this.signal.throwIfAborted();
+        await sleep(this.#runtime, POLL_SHARE * this.timeoutMs, signal);
+      }
+    } finally {
+      stopRenewing();
+    }
+  }
+
+  /** Servers may grant different timeouts, and the leader may be counting any of them. */
+  attach(timeoutMs: number, keeper: Keeper | undefined): void {
+    this.timeoutMs = Math.min(this.timeoutMs, timeoutMs);
+    this.#keeper = keeper ?? this.#keeper;
+  }
+
+  confirmTouch(sentAt: Instant): void {
+    this.#touchedAt = sentAt;
+  }
+
+  end(reason: Error): void {
+    this.#ended.abort(reason);
+  }
+}

@@ -1,0 +1,71 @@
+import { connect, isIP, isIPv6, type Socket } from "node:net";
+import type { ConnectionOptions } from "node:tls";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import type { Endpoint } from "./endpoint.ts";
+
+const DEFAULT_PORT = 2181;
+const ADDRESS = /^(?:\[(?<ipv6>[^\]]+)\]|(?<name>[\p{L}\p{N}._-]+))(?::(?<port>\d{1,5}))?$/u;
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** `true` trusts the system's authorities; an object goes to `tls.connect`. */
+export type TlsOptions = boolean | ConnectionOptions;
+
+/** Reads `host[:port],[ipv6][:port][/chroot]`. */
+export function parseConnectString(text: string): { addresses: Address[]; chroot: string | undefined } {
+  if (typeof text !== "string") throw new InvalidOptionError('Give a connect string, such as "app-1:2181,app-2:2181".');
+  if (/^\s*\w+:\/\//.test(text)) {
+    throw new InvalidOptionError('A connect string is not a URL. Write it as "app-1:2181,app-2:2181/chroot".');
+  }
+  const slash = text.indexOf("/");
+  const hosts = (slash < 0 ? text : text.slice(0, slash)).split(",").map((host) => host.trim());
+  const addresses = hosts.filter((host) => host !== "").map(parseAddress);
+  if (addresses.length === 0) throw new InvalidOptionError('The connect string names no server. Try "localhost:2181".');
+  return { addresses, chroot: slash < 0 ? undefined : text.slice(slash).trimEnd() };
+}
+
+function parseAddress(text: string, index: number): Address {
+  const { ipv6, name, port: digits } = ADDRESS.exec(text)?.groups ?? {};
+  const host = ipv6 !== undefined && isIPv6(ipv6) ? ipv6 : name;
+  const port = Number(digits ?? DEFAULT_PORT);
+  if (host !== undefined && port >= 1 && port <= 65_535) return { host, port };
+  // What precedes an @ is probably a password.
+  const shown = JSON.stringify(text.slice(text.lastIndexOf("@") + 1));
+  throw new InvalidOptionError(
+    `Server ${index + 1} of the connect string (${shown}) is not an address. Write host:port, or [::1]:port for IPv6.`,
+  );
+}
+
+/** Resolves the host's name each time it is opened. */
+export function tcpEndpoint(address: Address, tls: TlsOptions = false): Endpoint {
+  const { host, port } = address;
+  // Built here so that a bad key or certificate is reported once, to the caller.
+  const dial = tls === false ? () => connect({ host, port }) : tlsDialer(address, tls === true ? {} : tls);
+  return {
+    name: isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`,
+    open(listener) {
+      const socket = dial().setNoDelay(true);
+      let cause: Error | undefined;
+      const received = (bytes: Buffer): void => listener.received(bytes);
+      const closed = (): void => listener.closed(cause);
+      socket.on("data", received).on("close", closed);
+      socket.on("error", (error) => {
+        // With several addresses for one name, the reasons are inside an error that has no message.
+        cause = error instanceof AggregateError ? error.errors[0] : error;
+      });
+      return {
+        write: (bytes) => void socket.write(bytes),
+        close: () => void socket.off("data", received).off("close", closed).destroy(),
+      };
+    },
+  };
+}
+
+function tlsDialer({ host, port }: Address, options: ConnectionOptions): () => Socket {
+  const tls = process.getBuiltinModule("node:tls");
+  const secureContext = options.secureContext ?? tls.createSecureContext(options);
+  return () => tls.connect({ servername: isIP(host) ? undefined : host, ...options, secureContext, host, port });
+}
