@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { inspect, openFile, SnapshotWriter, syncDirectory, withFile } from "@pocketzoo/storage";
+import { isSeated, type Stored, type Zxid } from "@pocketzoo/zab";
+import { chunksOf } from "./chunks.ts";
+import { FrozenDirectory } from "./frozen-directory.ts";
+import { type Loaded, lastZxidOf, loadDirectory } from "./loading.ts";
+import { type DataOptions, Progress } from "./options.ts";
+
+const COMMIT_WAIT_MS = 3000;
+const POLL_INTERVAL_MS = 50;
+
+export interface BackupOptions extends DataOptions {
+  file: string;
+  /** Replaces `file` if it exists. */
+  force?: boolean | undefined;
+  /** How long to wait for the log to mark its newest writes as committed. Default: 3,000. */
+  commitWaitMs?: number | undefined;
+}
+
+export interface BackupSummary {
+  /** The backup holds exactly the writes up to this one. */
+  readonly zxid: Zxid;
+  readonly nodes: number;
+  readonly bytes: number;
+  /**
+   * Whether it holds all that the log held when the backup began, and so every write acknowledged through this peer.
+   * False if the peer had crashed or lost its quorum, and the fate of its last writes is unknown.
+   */
+  readonly isComplete: boolean;
+}
+
+/** Copies the committed state of a directory, whose peer may be running, to a file. */
+export async function backup(options: BackupOptions): Promise<BackupSummary> {
+  const { file, force = false, commitWaitMs = COMMIT_WAIT_MS } = options;
+  if (!force && existsSync(file)) throw alreadyExists(file);
+  const progress = new Progress(options.onProgress);
+  const deadline = performance.now() + commitWaitMs;
+  let wanted: Zxid | undefined;
+  // The log learns of a commit with its next append, which an idle peer makes within two heartbeats.
+  for (; ; await sleep(POLL_INTERVAL_MS)) {
+    const loaded = FrozenDirectory.use(options, (frozen) => {
+      const { stored } = inspect(frozen.disk(), frozen.manifest, () => {});
+      wanted ??= lastZxidOf(stored);
+      const committed = isSoleVoter(stored) ? lastZxidOf(stored) : stored.committed;
+      if (committed < wanted && performance.now() < deadline) return undefined;
+      return { ...loadDirectory(frozen.disk(progress), frozen.manifest, committed), wanted };
+    });
+    if (!loaded) continue;
+    writeBackup(file, loaded, force);
+    progress.finish();
+    const { zxid } = loaded.checkpoint;
+    return { zxid, nodes: loaded.tree.nodeCount, bytes: statSync(file).size, isComplete: zxid >= loaded.wanted };
+  }
+}
+
+/** Its own disk is a quorum, so what its log holds is committed, marked or not. */
+function isSoleVoter({ record, checkpoint, entries, committed }: Stored): boolean {
+  const changes = entries.filter(({ membership }) => membership);
+  const settled = changes.findLast(({ zxid }) => zxid <= committed)?.membership;
+  const pending = changes.filter(({ zxid }) => zxid > committed).map(({ membership }) => membership);
+  return [settled ?? checkpoint.membership ?? record.ensemble?.founders, ...pending].every(
+    (membership) => membership?.seats.length === 1 && isSeated(membership, record.diskId),
+  );
+}
+
+/** The file appears under its name only when it is whole and durable. */
+function writeBackup(path: string, { tree, checkpoint }: Loaded, force: boolean): void {
+  const draft = `${path}.${randomUUID()}.part`;
+  try {
+    withFile(openFile(draft, "wx"), (file) => {
+      const writer = new SnapshotWriter({ ...file, close() {} }, "backup", checkpoint);
+      for (const chunk of chunksOf(tree)) writer.add(chunk);
+      writer.finish();
+    });
+    (force ? renameSync : linkSync)(draft, path);
+    syncDirectory(dirname(path));
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyExists(path) : error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+function alreadyExists(path: string): InvalidOptionError {
+  return new InvalidOptionError(`${path} exists already. Choose a new name for the backup, or force its replacement.`);
+}

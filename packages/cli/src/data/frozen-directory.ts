@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import {
+  DataDamagedError,
+  DirectoryDisk,
+  type Disk,
+  type DiskFile,
+  filesOf,
+  type Manifest,
+  openFile,
+  readManifest,
+} from "@pocketzoo/storage";
+import type { DataOptions, Progress } from "./options.ts";
+
+const ATTEMPTS_MAX = 20;
+const PAGE_BYTES = 4096;
+
+/** Opens every file for reading only. */
+class ReadOnlyDirectory extends DirectoryDisk {
+  override open(name: string): DiskFile {
+    return openFile(this.locate(name), "r");
+  }
+}
+
+function refuse(): never {
+  throw new TypeError("A frozen directory cannot be changed.");
+}
+
+/**
+ * A data directory as of one moment, taken without its lock and without writing to it. A running peer changes no file
+ * but the open segment, which is copied. The others are held open, which keeps them readable after a purge.
+ */
+export class FrozenDirectory {
+  readonly manifest: Manifest;
+  readonly #directory: DirectoryDisk;
+  readonly #files = new Map<string, DiskFile>();
+
+  private constructor(directory: DirectoryDisk) {
+    const manifest = readManifest(directory);
+    if (!manifest) throw noData(directory.directories[0]);
+    this.manifest = manifest;
+    this.#directory = directory;
+    try {
+      for (const name of filesOf(manifest)) {
+        const file = directory.open(name);
+        this.#files.set(name, file);
+        if (name === manifest.openSegment) this.#files.set(name, settledCopy(file));
+      }
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Lends out the directory as it is now. */
+  static use<Result>({ dataDir, dataLogDir }: DataOptions, use: (frozen: FrozenDirectory) => Result): Result {
+    const directory = new ReadOnlyDirectory(dataDir, dataLogDir);
+    const absent = directory.directories.find((each) => !existsSync(each));
+    if (absent) throw noData(absent);
+    const frozen = FrozenDirectory.#take(directory);
+    try {
+      return use(frozen);
+    } finally {
+      frozen.close();
+    }
+  }
+
+  /** A file can be purged between the reading of the manifest and its own opening. A lost one stays missing. */
+  static #take(directory: DirectoryDisk): FrozenDirectory {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return new FrozenDirectory(directory);
+      } catch (error) {
+        const { code, path } = error as NodeJS.ErrnoException;
+        if (code !== "ENOENT" && !(error instanceof DataDamagedError)) throw error;
+        if (attempt < ATTEMPTS_MAX) continue;
+        if (code !== "ENOENT") throw error;
+        throw new DataDamagedError(`${path} is missing. If the log has a directory of its own, name it as dataLogDir.`);
+      }
+    }
+  }
+
+  get bytes(): number {
+    return [...this.#files.values()].reduce((sum, file) => sum + file.size(), 0);
+  }
+
+  disk(progress?: Progress): Disk {
+    progress?.expect(this.bytes);
+    return {
+      locate: (name) => this.#directory.locate(name),
+      list: () => [...this.#files.keys()],
+      open: (name) => {
+        const file = { ...(this.#files.get(name) as DiskFile), close() {} };
+        return progress?.track(file) ?? file;
+      },
+      create: refuse,
+      rename: refuse,
+      remove: refuse,
+      syncNames: refuse,
+    };
+  }
+
+  private close(): void {
+    for (const file of this.#files.values()) file.close();
+  }
+}
+
+export function noData(directory: string | undefined): InvalidOptionError {
+  return new InvalidOptionError(`${directory} holds no Pocketzoo data. Name the dataDir of a peer that has run.`);
+}
+
+/**
+ * One read can pass a block that is half written and reach a later one that is whole, which looks like damage. By then
+ * the first is whole too, so a second read differs there. What two reads agree on can at worst end in a torn block.
+ */
+function settledCopy(file: DiskFile): DiskFile {
+  const first = file.read(0, file.size());
+  const second = file.read(0, first.length);
+  const agree = (at: number): boolean =>
+    first.subarray(at, at + PAGE_BYTES).equals(second.subarray(at, at + PAGE_BYTES));
+  let size = 0;
+  while (size + PAGE_BYTES <= second.length && agree(size)) size += PAGE_BYTES;
+  while (size < second.length && first[size] === second[size]) size++;
+  const settled = first.subarray(0, size);
+  return { ...file, size: () => size, read: (offset, length) => settled.subarray(offset, offset + length) };
+}

@@ -1,0 +1,65 @@
+import { InconsistentTreeError, Tree, TreeLoader } from "@pocketzoo/core";
+import { applyEntry, decode } from "@pocketzoo/peer/logic";
+import {
+  DataDamagedError,
+  type Disk,
+  type DiskFile,
+  inspect,
+  type Manifest,
+  readSnapshot,
+  UnsupportedFormatError,
+} from "@pocketzoo/storage";
+import { type Checkpoint, formatZxid, makeZxid, type Stored, type Zxid } from "@pocketzoo/zab";
+
+/** A tree and the point in the history that it stands for. */
+export interface Loaded {
+  readonly tree: Tree;
+  readonly checkpoint: Checkpoint;
+}
+
+/** Whatever goes wrong while `path` is made sense of, short of the operating system's own errors, is damage to it. */
+export function blaming<Result>(path: string, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    const isExplained = error instanceof DataDamagedError || error instanceof UnsupportedFormatError;
+    if (isExplained || !(error instanceof Error) || "syscall" in error) throw error;
+    throw new DataDamagedError(`${path} is damaged: ${error.message}`, { cause: error });
+  }
+}
+
+export function lastZxidOf({ entries, checkpoint }: Stored): Zxid {
+  return entries.at(-1)?.zxid ?? checkpoint.zxid;
+}
+
+/** Applies the log up to `upTo`, or all of it. */
+export function loadDirectory(disk: Disk, manifest: Manifest, upTo?: Zxid): Loaded & { readonly stored: Stored } {
+  return blaming(`The data under ${disk.locate("manifest")}`, () => {
+    const loader = new TreeLoader();
+    const { stored } = inspect(disk, manifest, (chunk) => loader.add(decode(chunk)));
+    const tree = manifest.snapshot ? loader.finish() : new Tree();
+    let { checkpoint } = stored;
+    for (const entry of stored.entries) {
+      if (upTo !== undefined && entry.zxid > upTo) break;
+      applyEntry(tree, entry);
+      checkpoint = { zxid: entry.zxid, membership: entry.membership ?? checkpoint.membership };
+    }
+    return { ...checked(tree, checkpoint), stored };
+  });
+}
+
+export function loadBackup(file: Pick<DiskFile, "size" | "read">, path: string): Loaded {
+  return blaming(path, () => {
+    const loader = new TreeLoader();
+    const checkpoint = readSnapshot(file, path, (chunk) => loader.add(decode(chunk)));
+    return checked(loader.finish(), checkpoint);
+  });
+}
+
+function checked(tree: Tree, checkpoint: Checkpoint): Loaded {
+  const zxid = makeZxid(tree.epoch, tree.counter);
+  if (zxid === checkpoint.zxid) return { tree, checkpoint };
+  throw new InconsistentTreeError(
+    `its tree is at ${formatZxid(zxid)}, but should be at ${formatZxid(checkpoint.zxid)}.`,
+  );
+}

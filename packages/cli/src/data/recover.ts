@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { earlier, type Zxid } from "@pocketzoo/zab";
+import { FrozenDirectory, noData } from "./frozen-directory.ts";
+import { loadDirectory } from "./loading.ts";
+import { type DataOptions, Progress } from "./options.ts";
+import { type SeedSummary, seedDirectory, withLock } from "./seeding.ts";
+
+export interface RecoverSummary extends SeedSummary {
+  /** The writes after this one, up to `zxid`, were kept although this peer never learned that they had committed. */
+  readonly committedZxid: Zxid;
+}
+
+/**
+ * Makes a stopped survivor's directory the seed of a new ensemble. The whole log counts: the lost peers may have
+ * acknowledged writes at its end.
+ */
+export async function recover(options: DataOptions): Promise<RecoverSummary> {
+  const path = options.dataDir;
+  const absent = [path, options.dataLogDir ?? path].find((each) => !existsSync(each));
+  if (absent) throw noData(absent);
+  const progress = new Progress(options.onProgress);
+  return withLock(options, (disk) => {
+    const { tree, checkpoint, stored } = FrozenDirectory.use(options, (frozen) =>
+      loadDirectory(frozen.disk(progress), frozen.manifest),
+    );
+    const { zxid } = checkpoint;
+    if (zxid === 0n) {
+      throw new InvalidOptionError(`${path} holds no writes. Recover from another survivor, or restore a backup.`);
+    }
+    const summary = seedDirectory(disk, { path, records: tree.nodes(), zxid });
+    progress.finish();
+    return { ...summary, committedZxid: earlier(stored.committed, zxid) };
+  });
+}

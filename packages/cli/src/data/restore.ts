@@ -1,0 +1,31 @@
+import { statSync } from "node:fs";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { openFile, refuseZooKeeperData, withFile } from "@pocketzoo/storage";
+import { loadBackup } from "./loading.ts";
+import { type DataOptions, Progress } from "./options.ts";
+import { refuseExistingData, type SeedSummary, seedDirectory, withLock } from "./seeding.ts";
+
+export interface RestoreOptions extends DataOptions {
+  file: string;
+  /** Goes ahead in a directory that holds data. Its files are kept. */
+  force?: boolean | undefined;
+}
+
+/** Makes a directory the seed of a new ensemble that starts from a backup. */
+export async function restore(options: RestoreOptions): Promise<SeedSummary> {
+  const path = options.file;
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new InvalidOptionError(`${path} is not a file. Name a backup to restore.`);
+  const progress = new Progress(options.onProgress);
+  progress.expect(stats.size);
+  return withLock(options, (disk) => {
+    if (!options.force) {
+      refuseExistingData(disk);
+      refuseZooKeeperData(disk);
+    }
+    const { tree, checkpoint } = withFile(progress.track(openFile(path, "r")), (file) => loadBackup(file, path));
+    const summary = seedDirectory(disk, { path, records: tree.nodes(), zxid: checkpoint.zxid });
+    progress.finish();
+    return summary;
+  });
+}

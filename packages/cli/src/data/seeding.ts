@@ -1,0 +1,89 @@
+import { randomBytes } from "node:crypto";
+import { importTree, NodeKind, type NodeRecord } from "@pocketzoo/core";
+import { newDiskId } from "@pocketzoo/peer/logic";
+import { InvalidOptionError } from "@pocketzoo/protocol";
+import { claimDataDir, DataDamagedError, DirectoryDisk, filesOf, readManifest, seed } from "@pocketzoo/storage";
+import type { Zxid } from "@pocketzoo/zab";
+import { chunksOf } from "./chunks.ts";
+import { blaming } from "./loading.ts";
+import type { DataOptions } from "./options.ts";
+
+const DATA_FILE_NAME = /^(manifest(\.before-\w+)?|(log|snapshot)-\w+-\d+)$/;
+
+export interface SeedSummary {
+  /** The state that the directory now holds. Every later zxid is higher. */
+  readonly zxid: Zxid;
+  readonly nodes: number;
+  /** Sessions do not come along, so that no holder of a lock outlives a rollback. */
+  readonly droppedEphemerals: number;
+  /** The directory's earlier data. No peer reads or deletes these files. */
+  readonly keptFiles: readonly string[];
+}
+
+export interface Source {
+  /** Named in errors. */
+  readonly path: string;
+  readonly records: Iterable<NodeRecord>;
+  readonly zxid: Zxid;
+  /** The highest epoch that the source is known to have promised. */
+  readonly acceptedEpoch?: number;
+}
+
+/** Runs `act` under the directory's lock, creating the directory if need be. */
+export async function withLock<Result>(options: DataOptions, act: (disk: DirectoryDisk) => Result): Promise<Result> {
+  const disk = new DirectoryDisk(options.dataDir, options.dataLogDir);
+  const lock = await claimDataDir(disk);
+  try {
+    return act(disk);
+  } finally {
+    lock.release();
+  }
+}
+
+export function refuseExistingData(disk: DirectoryDisk): void {
+  const [found] = dataFiles(disk);
+  if (!found) return;
+  throw new InvalidOptionError(
+    `${disk.directories[0]} holds data already (${found}). ` +
+      "Choose an empty dataDir, or force the replacement: the old files are kept.",
+  );
+}
+
+/** Makes a locked directory the seed of a new ensemble. */
+export function seedDirectory(disk: DirectoryDisk, { path, records, zxid, acceptedEpoch = 0 }: Source): SeedSummary {
+  let droppedEphemerals = 0;
+  function* counted(): Generator<NodeRecord> {
+    for (const record of records) {
+      if (record.kind === NodeKind.ephemeral) droppedEphemerals++;
+      yield record;
+    }
+  }
+  const tree = blaming(path, () => importTree(counted(), zxid));
+  seed(disk, {
+    newDiskId: newDiskId(randomBytes),
+    zxid,
+    acceptedEpoch: Math.max(acceptedEpoch, promisedEpoch(disk)),
+    chunks: chunksOf(tree),
+  });
+  const manifest = readManifest(disk);
+  const inUse = ["manifest", ...(manifest ? filesOf(manifest) : [])];
+  const kept = dataFiles(disk).filter((name) => !inUse.includes(name));
+  return { zxid, nodes: tree.nodeCount, droppedEphemerals, keptFiles: kept.map((name) => disk.locate(name)) };
+}
+
+/** Fencing tokens must also rise past those of the data being replaced, if it can still tell. */
+function promisedEpoch(disk: DirectoryDisk): number {
+  try {
+    return readManifest(disk)?.record.acceptedEpoch ?? 0;
+  } catch (error) {
+    if (error instanceof DataDamagedError) return 0;
+    throw error;
+  }
+}
+
+function dataFiles(disk: DirectoryDisk): string[] {
+  return disk
+    .list()
+    .filter((name) => DATA_FILE_NAME.test(name))
+    .sort();
+}
