@@ -1,0 +1,46 @@
+import type { NodeData, Stat, WaitOptions } from "@pocketzoo/client";
+import type { Coordinator } from "../shared/coordinator.ts";
+import { type Extent, Mirror } from "./mirror.ts";
+
+export interface CachedNode {
+  readonly path: string;
+  readonly data: Buffer;
+  /** As of the last change to the data. */
+  readonly stat: Stat;
+}
+
+/** Nodes that can be read without waiting. It trails the ensemble, and catches up after any disconnection. */
+export class NodeCache extends Mirror<CachedNode> {
+  static async open(zk: Coordinator, path: string, extent: Extent, options?: WaitOptions): Promise<NodeCache> {
+    const cache = new NodeCache(zk, path, extent);
+    return cache.startUp(options?.signal, () => cache.mirror());
+  }
+
+  /** By path. */
+  get nodes(): ReadonlyMap<string, CachedNode> {
+    return this.items;
+  }
+
+  get(path: string = this.path): CachedNode | undefined {
+    return this.items.get(path);
+  }
+
+  protected override toItem(path: string, node: NodeData): CachedNode {
+    return { path, ...node };
+  }
+}
+
+/** Caches one node, which need not exist. Resolves once loaded. */
+export function cacheNode(zk: Coordinator, path: string, options?: WaitOptions): Promise<NodeCache> {
+  return NodeCache.open(zk, path, "node", options);
+}
+
+/** Caches a node's children. */
+export function cacheChildren(zk: Coordinator, path: string, options?: WaitOptions): Promise<NodeCache> {
+  return NodeCache.open(zk, path, "children", options);
+}
+
+/** Caches a node and all its descendants. */
+export function cacheTree(zk: Coordinator, path: string, options?: WaitOptions): Promise<NodeCache> {
+  return NodeCache.open(zk, path, "tree", options);
+}

@@ -1,0 +1,152 @@
+import {
+  abortable,
+  BadVersionError,
+  checkInteger,
+  checkPath,
+  ignore,
+  type NodeData,
+  NoNodeError,
+  type WaitOptions,
+} from "@pocketzoo/client";
+import type { Coordinator } from "../shared/coordinator.ts";
+import { fromJson, toJson } from "../shared/json.ts";
+import { Cell } from "../shared/once.ts";
+import { type FailureEvents, Follower } from "../shared/running.ts";
+import { type StandardSchema, validate } from "./schema.ts";
+
+/** `signal` limits the wait for the first value. */
+export interface ConfigOptions<Value, Input> extends WaitOptions {
+  readonly schema?: StandardSchema<Input, Value> | undefined;
+  /** Stands in while the node is missing or empty. It is not stored. */
+  readonly fallback?: Input | undefined;
+  /** The least time between two changes from elsewhere. Of those made meanwhile, only the latest is delivered. */
+  readonly coolDownMs?: number | undefined;
+}
+
+export interface ConfigEvents<Value> extends FailureEvents {
+  changed: [value: Value, previous: Value];
+  /** What is stored cannot be used, so `value` stays as it was. */
+  invalid: [error: unknown];
+}
+
+/** A JSON value in a node, kept current and valid. */
+export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Value>> {
+  readonly path: string;
+  readonly #options: ConfigOptions<Value, Input>;
+  readonly #cell: Cell;
+  #current: { readonly value: Value; readonly version: number | undefined } | undefined;
+  /** What was last judged, good or not; empty for a missing node. */
+  #lastData: Buffer | undefined;
+  #lastDataIsGood = false;
+  /** Loads take turns, so that a slow validation cannot bring an older value back. */
+  #lastLoad: Promise<unknown> = Promise.resolve();
+
+  private constructor(zk: Coordinator, path: string, options: ConfigOptions<Value, Input>) {
+    super(zk);
+    this.path = checkPath(path);
+    this.#options = options;
+    this.#cell = new Cell(zk, path);
+  }
+
+  static async open<Value, Input>(
+    zk: Coordinator,
+    path: string,
+    options: ConfigOptions<Value, Input>,
+  ): Promise<LiveConfig<Value, Input>> {
+    const coolDownMs = checkInteger("coolDownMs", options.coolDownMs ?? 0, 0);
+    const config = new LiveConfig(zk, path, options);
+    return config.startUp(options.signal, () => config.follow(path, { coolDownMs }));
+  }
+
+  /** The last good value. */
+  get value(): Value {
+    return this.#current?.value as Value;
+  }
+
+  /** The version of the node that `value` came from; undefined while there is no node. */
+  get version(): number | undefined {
+    return this.#current?.version;
+  }
+
+  /** Stores a value. With `version`, rejects with `BadVersionError` if the node has changed since. */
+  set(input: Input, options: WaitOptions & { readonly version?: number | undefined } = {}): Promise<Value> {
+    const { version, signal } = options;
+    return this.#write(signal, (node) => {
+      if (version === undefined || version === node?.stat.version) return input;
+      throw new BadVersionError(
+        `${JSON.stringify(this.path)} no longer has version ${version}. Use update() to retry.`,
+        {
+          path: this.path,
+        },
+      );
+    });
+  }
+
+  /** Stores `change(stored value)`, exactly once. If someone else writes first, `change` runs again. */
+  update(change: (value: Value) => Input | Promise<Input>, options?: WaitOptions): Promise<Value> {
+    return this.#write(options?.signal, async (node) => change(await this.#decode(node)));
+  }
+
+  protected override reload(): Promise<void> {
+    const load = (): Promise<void> => this.#load();
+    const loaded = this.#lastLoad.then(load, load);
+    this.#lastLoad = loaded;
+    return loaded;
+  }
+
+  async #load(): Promise<void> {
+    const node = await this.#cell.read(this.stopping);
+    const data = node?.data ?? Buffer.alloc(0);
+    const version = node?.stat.version;
+    const previous = this.#current;
+    if (previous && this.#lastData?.equals(data)) {
+      if (this.#lastDataIsGood) this.#current = { value: previous.value, version };
+      return;
+    }
+    this.#lastData = data;
+    this.#lastDataIsGood = false;
+    try {
+      this.#current = { value: await this.#decode(node), version };
+    } catch (error) {
+      if (previous === undefined) throw error;
+      this.announce("invalid", error);
+      return;
+    }
+    this.#lastDataIsGood = true;
+    if (previous) this.announce("changed", this.value, previous.value);
+  }
+
+  async #decode(node: NodeData | undefined): Promise<Value> {
+    const { schema, fallback } = this.#options;
+    if (node && node.data.length > 0) return validate(schema, fromJson(node.data));
+    if (fallback !== undefined) return validate(schema, fallback);
+    const { path } = this;
+    throw new NoNodeError(`${JSON.stringify(path)} holds no configuration. Store one, or give a fallback.`, { path });
+  }
+
+  /** Validates what readers will see, which is the input after a trip through JSON. */
+  async #write(
+    signal: AbortSignal | undefined,
+    compute: (node: NodeData | undefined) => Input | Promise<Input>,
+  ): Promise<Value> {
+    this.stopping.throwIfAborted();
+    let written: Value | undefined;
+    await this.#cell.change(async (node) => {
+      const json = toJson(await compute(node));
+      written = await validate(this.#options.schema, JSON.parse(json));
+      return json;
+    }, signal);
+    // The write has happened, so a failure to read it back must not be reported as its failure.
+    await abortable(this.reload(), signal).catch(ignore);
+    return written as Value;
+  }
+}
+
+/** Resolves once there is a valid value, and rejects if what is stored now is not one. */
+export function liveConfig<Value = unknown, Input = Value>(
+  zk: Coordinator,
+  path: string,
+  options: ConfigOptions<Value, Input> = {},
+): Promise<LiveConfig<Value, Input>> {
+  return LiveConfig.open(zk, path, options);
+}

@@ -1,0 +1,66 @@
+import { checkInteger, checkPath, type NodeData, type WaitOptions } from "@pocketzoo/client";
+import { InvalidValueError } from "../errors.ts";
+import type { Coordinator } from "../shared/coordinator.ts";
+import { Cell } from "../shared/once.ts";
+import { retry } from "../shared/retry.ts";
+
+function checkCount(name: string, value: number): number {
+  return checkInteger(name, value, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+}
+
+/** A whole number, stored as decimal text, that starts at zero. A change counts once even if its reply is lost. */
+export class Counter {
+  readonly path: string;
+  readonly #zk: Coordinator;
+  readonly #cell: Cell;
+
+  constructor(zk: Coordinator, path: string) {
+    this.path = checkPath(path);
+    this.#zk = zk;
+    this.#cell = new Cell(zk, path);
+  }
+
+  /** Includes every change that finished before the call. */
+  async get({ signal }: WaitOptions = {}): Promise<number> {
+    await this.#catchUp(signal);
+    return this.#parse(await this.#cell.read(signal));
+  }
+
+  /** Resolves with the new value. */
+  async add(amount = 1, options?: WaitOptions): Promise<number> {
+    checkCount("amount", amount);
+    let sum = 0;
+    await this.#cell.change((node) => {
+      sum = checkCount("The counter", this.#parse(node) + amount);
+      return String(sum);
+    }, options?.signal);
+    return sum;
+  }
+
+  /** Resolves with whether the counter had the expected value, and so was set. */
+  async compareAndSet(expected: number, value: number, { signal }: WaitOptions = {}): Promise<boolean> {
+    checkCount("expected", expected);
+    checkCount("value", value);
+    await this.#catchUp(signal);
+    let matched = false;
+    await this.#cell.change((node) => {
+      matched = this.#parse(node) === expected;
+      return matched ? String(value) : undefined;
+    }, signal);
+    return matched;
+  }
+
+  #catchUp(signal: AbortSignal | undefined): Promise<void> {
+    return retry(this.#zk, signal, () => this.#zk.sync(this.path, { signal }));
+  }
+
+  #parse(node: NodeData | undefined): number {
+    const text = node?.data.toString().trim() || "0";
+    if (/^-?\d+$/.test(text) && Number.isSafeInteger(Number(text))) return Number(text);
+    throw new InvalidValueError(`${JSON.stringify(this.path)} does not hold a whole number. Use a node of its own.`);
+  }
+}
+
+export function counter(zk: Coordinator, path: string): Counter {
+  return new Counter(zk, path);
+}

@@ -1,0 +1,16 @@
+import { checkPath, childPath, type WaitOptions } from "@pocketzoo/client";
+import type { Coordinator } from "../shared/coordinator.ts";
+import { ensure, retry, unlessMissing } from "../shared/retry.ts";
+
+/**
+ * A number that nobody else gets, greater than every id returned before the call. Ids have gaps.
+ * It is the zxid of a write, so it never conflicts or wraps, and a lost reply merely skips one.
+ */
+export async function uniqueId(zk: Coordinator, path: string, { signal }: WaitOptions = {}): Promise<bigint> {
+  const source = childPath(checkPath(path), "ids");
+  for (;;) {
+    const stat = await retry(zk, signal, () => zk.set(source, "", { signal }).catch(unlessMissing));
+    if (stat) return stat.mzxid;
+    await ensure(zk, source, signal);
+  }
+}

@@ -1,0 +1,131 @@
+import {
+  abortable,
+  checkPath,
+  childPath,
+  InvalidOptionError,
+  NodeExistsError,
+  Waiters,
+  type WaitOptions,
+} from "@pocketzoo/client";
+import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
+import { toJson } from "../shared/json.ts";
+import { settleWrites } from "../shared/once.ts";
+import { retry, unlessMissing, unlessPresent } from "../shared/retry.ts";
+import { type FailureEvents, Follower } from "../shared/running.ts";
+
+/** `signal` limits the wait for the first registration. */
+export interface RegisterOptions extends WaitOptions {
+  /** The instance's name. By default it gets a unique one. */
+  readonly id?: string | undefined;
+}
+
+/** Two registrations of one client would each take the other's node for their own. */
+const pathsByClient = new WeakMap<Coordinator, Set<string>>();
+
+/** An ephemeral node that comes back whenever it is lost, until closed. It never displaces another session's node. */
+export class Registration<Value = unknown> extends Follower<FailureEvents> {
+  readonly id: string;
+  readonly path: string;
+  readonly #changes = new Waiters();
+  #data: Buffer;
+  /** The data that the node was last seen to have, while it was ours. */
+  #published: Buffer | undefined;
+
+  private constructor(zk: Coordinator, path: string, id: string, value: Value) {
+    super(zk);
+    this.id = id;
+    this.path = path;
+    this.#data = Buffer.from(toJson(value));
+  }
+
+  static async open<Value>(
+    zk: Coordinator,
+    directory: string,
+    value: Value,
+    { id = uniqueTag(zk, zk.session), signal }: RegisterOptions = {},
+  ): Promise<Registration<Value>> {
+    if (typeof id !== "string" || id === "" || id.includes("/")) {
+      throw new InvalidOptionError(`The id ${JSON.stringify(id)} must be a name without a slash.`);
+    }
+    const path = checkPath(childPath(checkPath(directory), id));
+    const registration = new Registration(zk, path, id, value);
+    const paths = pathsByClient.get(zk) ?? new Set();
+    if (paths.has(path)) {
+      throw new NodeExistsError(`This client has already registered ${JSON.stringify(path)}. Use another id.`, {
+        path,
+      });
+    }
+    pathsByClient.set(zk, paths.add(path));
+    return registration.startUp(signal, async () => {
+      await registration.follow(path);
+      await registration.#publication(undefined);
+    });
+  }
+
+  /** Changes the value, for this session and later ones. Resolves once it, or a later one, is published. */
+  async update(value: Value, options?: WaitOptions): Promise<void> {
+    this.#data = Buffer.from(toJson(value));
+    await abortable(this.reload(), options?.signal);
+    await this.#publication(options?.signal);
+  }
+
+  /** Safe to overlap: every write carries the latest value, and is followed by another look. */
+  protected override reload(): Promise<void> {
+    const { zk, path } = this;
+    return this.read(async ({ signal }) => {
+      for (;;) {
+        const node = await zk.get(path, { signal }).catch(unlessMissing);
+        this.#published = node && this.#owns(node.stat) ? node.data : undefined;
+        if (node === undefined) {
+          await zk.create(path, this.#data, { ephemeral: true, parents: "container", signal }).catch(unlessPresent);
+        } else if (this.#published && !this.#published.equals(this.#data)) {
+          await zk.set(path, this.#data, { signal }).catch(unlessMissing);
+        } else {
+          return this.#changes.wake();
+        }
+      }
+    });
+  }
+
+  protected override async cleanUp(): Promise<void> {
+    const { zk, path } = this;
+    const { session } = zk;
+    this.#changes.wake();
+    try {
+      await retry(zk, session.signal, async () => {
+        await settleWrites(zk, session);
+        const stat = await zk.exists(path);
+        if (stat && this.#owns(stat)) await zk.delete(path).catch(unlessMissing);
+      });
+    } catch (error) {
+      if (!session.signal.aborted) throw error;
+    } finally {
+      pathsByClient.get(zk)?.delete(path);
+    }
+  }
+
+  #owns({ ephemeralOwner }: { ephemeralOwner: bigint }): boolean {
+    const { id, signal } = this.zk.session;
+    return ephemeralOwner === id && !signal.aborted;
+  }
+
+  async #publication(signal: AbortSignal | undefined): Promise<void> {
+    while (!this.#published?.equals(this.#data)) {
+      this.stopping.throwIfAborted();
+      await this.#changes.wait(signal);
+    }
+  }
+}
+
+/**
+ * Lists an instance under `path` with a JSON value, and again in every later session.
+ * If another session has the same id, such as that of a process that just crashed, this waits for it to end.
+ */
+export function register<Value>(
+  zk: Coordinator,
+  path: string,
+  value: Value,
+  options?: RegisterOptions,
+): Promise<Registration<Value>> {
+  return Registration.open(zk, path, value, options);
+}

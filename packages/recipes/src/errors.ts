@@ -1,0 +1,28 @@
+import { PocketzooError } from "@pocketzoo/client";
+
+/** A grant ended without its holder's consent. Someone else may hold it by now. */
+export class LockLostError extends PocketzooError {
+  static override readonly code = "LOCK_LOST";
+}
+
+/** The reason of a grant's signal once its holder has let go. */
+export class LockReleasedError extends PocketzooError {
+  static override readonly code = "LOCK_RELEASED";
+}
+
+export class LockReentryError extends PocketzooError {
+  static override readonly code = "LOCK_REENTRY";
+}
+
+/** A write's reply was lost, and its session ended before anyone could find out. It happened once or not at all. */
+export class OutcomeUnknownError extends PocketzooError {
+  static override readonly code = "OUTCOME_UNKNOWN";
+}
+
+export class InvalidValueError extends PocketzooError {
+  static override readonly code = "INVALID_VALUE";
+}
+
+export class RecipeClosedError extends PocketzooError {
+  static override readonly code = "RECIPE_CLOSED";
+}

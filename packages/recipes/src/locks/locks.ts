@@ -1,0 +1,70 @@
+import type { Coordinator } from "../shared/coordinator.ts";
+import { type Grant, TicketGrant } from "../shared/grant.ts";
+import { acquire, type LockOptions, MUTEX, READER, type Role, tryAcquire, WRITER } from "./roles.ts";
+import { refuseReentry, runHolding, type Task } from "./scope.ts";
+
+async function take(zk: Coordinator, path: string, role: Role, options: LockOptions = {}): Promise<Grant> {
+  refuseReentry(zk, path);
+  return new TicketGrant(await acquire(zk, path, role, options));
+}
+
+async function tryTake(zk: Coordinator, path: string, role: Role, options: LockOptions = {}): Promise<Grant | null> {
+  const ticket = await tryAcquire(zk, path, role, options);
+  return ticket && new TicketGrant(ticket);
+}
+
+/** Waits for the mutex at `path`, in order of arrival. A waiter whose session expires lines up again in the next. */
+export function lock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant> {
+  return take(zk, path, MUTEX, options);
+}
+
+/** Resolves with null if anyone holds or awaits the mutex. */
+export function tryLock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant | null> {
+  return tryTake(zk, path, MUTEX, options);
+}
+
+/** Runs `task` holding the mutex. Rejects with `LockLostError` if the grant lapsed before the task ended. */
+export async function withLock<Result>(
+  zk: Coordinator,
+  path: string,
+  task: Task<Grant, Result>,
+  options?: LockOptions,
+): Promise<Result> {
+  return runHolding(zk, [path], await lock(zk, path, options), task);
+}
+
+/** Shares `path` with other readers. Waits for writers that came earlier, so that they cannot starve. */
+export function readLock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant> {
+  return take(zk, path, READER, options);
+}
+
+export function tryReadLock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant | null> {
+  return tryTake(zk, path, READER, options);
+}
+
+export async function withReadLock<Result>(
+  zk: Coordinator,
+  path: string,
+  task: Task<Grant, Result>,
+  options?: LockOptions,
+): Promise<Result> {
+  return runHolding(zk, [path], await readLock(zk, path, options), task);
+}
+
+/** Excludes readers and other writers. */
+export function writeLock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant> {
+  return take(zk, path, WRITER, options);
+}
+
+export function tryWriteLock(zk: Coordinator, path: string, options?: LockOptions): Promise<Grant | null> {
+  return tryTake(zk, path, WRITER, options);
+}
+
+export async function withWriteLock<Result>(
+  zk: Coordinator,
+  path: string,
+  task: Task<Grant, Result>,
+  options?: LockOptions,
+): Promise<Result> {
+  return runHolding(zk, [path], await writeLock(zk, path, options), task);
+}

@@ -1,0 +1,65 @@
+import { checkPath, type Data, type WaitOptions } from "@pocketzoo/client";
+import type { Coordinator } from "../shared/coordinator.ts";
+import { leased } from "../shared/grant.ts";
+import { awaitTurn, handOver, rivalsAhead } from "../shared/line.ts";
+import { contend, type Ticket } from "../shared/ticket.ts";
+
+/** `signal` limits the wait only. */
+export interface LockOptions extends WaitOptions {
+  /** Stored in the contender's node, to tell an operator who it is. */
+  readonly data?: Data | undefined;
+}
+
+/** A way of standing in line. The kinds are the node names that Curator and kazoo use. */
+export interface Role {
+  readonly kind: string;
+  readonly rivalKinds: readonly string[];
+}
+
+const EXCLUSIVE_KINDS = ["lock-", "__WRIT__", "latch-", "__lock__"];
+export const ALL_KINDS: readonly string[] = [...EXCLUSIVE_KINDS, "__READ__", "__rlock__"];
+
+export const MUTEX: Role = { kind: "lock-", rivalKinds: ALL_KINDS };
+export const WRITER: Role = { kind: "__WRIT__", rivalKinds: ALL_KINDS };
+export const READER: Role = { kind: "__READ__", rivalKinds: EXCLUSIVE_KINDS };
+export const LEADER: Role = { kind: "latch-", rivalKinds: ALL_KINDS };
+
+/** Waits in line until no rival is ahead. */
+export async function reachFront(ticket: Ticket, { kind, rivalKinds }: Role): Promise<Ticket> {
+  const waited = await awaitTurn(ticket, kind, rivalKinds);
+  // The successor of one who never waited has seen for itself that there was nobody else.
+  if (waited && rivalKinds === ALL_KINDS) handOver(ticket);
+  return ticket;
+}
+
+export function acquire(
+  zk: Coordinator,
+  path: string,
+  role: Role,
+  { signal, data }: LockOptions,
+  entered?: () => void,
+): Promise<Ticket> {
+  checkPath(path);
+  return contend(zk, signal, async (ticket) => {
+    ticket.keepLeased();
+    await ticket.enterLine(path, role.kind, data);
+    entered?.();
+    return leased(await reachFront(ticket, role));
+  });
+}
+
+/** Resolves with null unless fewer than `room` rivals are ahead. */
+export function tryAcquire(
+  zk: Coordinator,
+  path: string,
+  { kind, rivalKinds }: Role,
+  { signal, data }: LockOptions,
+  room = 1,
+): Promise<Ticket | null> {
+  checkPath(path);
+  return contend(zk, signal, async (ticket) => {
+    ticket.keepLeased();
+    await ticket.enterLine(path, kind, data);
+    return (await rivalsAhead(ticket, kind, rivalKinds)).count < room ? leased(ticket) : null;
+  });
+}

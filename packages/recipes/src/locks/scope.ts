@@ -1,0 +1,57 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import { ignore } from "@pocketzoo/client";
+import { LockLostError, LockReentryError } from "../errors.ts";
+import type { Coordinator } from "../shared/coordinator.ts";
+import type { Holding } from "../shared/grant.ts";
+
+export type Task<Held, Result> = (grant: Held) => Result | Promise<Result>;
+
+interface Scope {
+  readonly zk: Coordinator;
+  readonly paths: readonly string[];
+  readonly signal: AbortSignal;
+}
+
+/** The grants that the running code is inside of. */
+const scopes = new AsyncLocalStorage<readonly Scope[]>();
+let runningCount = 0;
+
+function enclosingScopes(): Scope[] {
+  return scopes.getStore()?.filter(({ signal }) => !signal.aborted) ?? [];
+}
+
+/** Throws if the caller itself holds all the room there is, and so would wait for ever. */
+export function refuseReentry(zk: Coordinator, path: string, room = 1): void {
+  if (enclosingScopes().filter((scope) => scope.zk === zk && scope.paths.includes(path)).length < room) return;
+  throw new LockReentryError(
+    `${JSON.stringify(path)} is being acquired by code that already holds it, which would wait for ever. ` +
+      "Pass the grant to that code instead.",
+  );
+}
+
+/** Runs a task under a grant and releases it. Rejects with `LockLostError` if the grant lapsed before the task ended. */
+export async function runHolding<Held extends Holding, Result>(
+  zk: Coordinator,
+  paths: readonly string[],
+  grant: Held,
+  task: Task<Held, Result>,
+): Promise<Result> {
+  const { signal } = grant;
+  const isLost = (): boolean => !grant.held && signal.reason instanceof LockLostError;
+  let result: Result;
+  runningCount++;
+  try {
+    if (isLost()) throw signal.reason;
+    result = await scopes.run([...enclosingScopes(), { zk, paths, signal }], task, grant);
+    if (isLost()) throw signal.reason;
+  } catch (error) {
+    const lostInstead = isLost() && error !== signal.reason;
+    await grant.release().catch(ignore);
+    throw lostInstead ? new LockLostError(signal.reason.message, { cause: error }) : error;
+  } finally {
+    // While it is enabled, every promise in the process pays for it.
+    if (--runningCount === 0) scopes.disable();
+  }
+  await grant.release();
+  return result;
+}

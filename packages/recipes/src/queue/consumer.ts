@@ -1,0 +1,143 @@
+import {
+  abortable,
+  baseName,
+  NodeExistsError,
+  NoNodeError,
+  type Operation,
+  parentPath,
+  Waiters,
+  type WaitOptions,
+  type WatchEvent,
+} from "@pocketzoo/client";
+import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
+import { leased, TicketGrant } from "../shared/grant.ts";
+import { writeOnce } from "../shared/once.ts";
+import { retry, unlessMissing } from "../shared/retry.ts";
+import { type FailureEvents, Follower } from "../shared/running.ts";
+import { contend, type Ticket } from "../shared/ticket.ts";
+import { Backlog } from "./backlog.ts";
+import { type Entry, ensureLayout, type Layout, layoutOf } from "./layout.ts";
+
+/** A claimed item. It returns to the queue if it is released or lost before `ack`. */
+export class Delivery extends TicketGrant {
+  /** The same each time this item is delivered. */
+  readonly id: string;
+  readonly priority: number;
+  readonly data: Buffer;
+  readonly #ticket: Ticket;
+  readonly #itemPath: string;
+
+  constructor(ticket: Ticket, itemPath: string, { name, priority }: Entry, data: Buffer) {
+    super(ticket);
+    this.id = name;
+    this.priority = priority;
+    this.data = data;
+    this.#ticket = ticket;
+    this.#itemPath = itemPath;
+  }
+
+  /** Removes the item for good, in one transaction with `operations`. If they fail, the item returns to the queue. */
+  async ack(operations: readonly Operation[] = [], options?: WaitOptions): Promise<void> {
+    if (!this.held) throw this.signal.reason;
+    const { zk, session, farewell = [] } = this.#ticket;
+    const write = () => zk.multi([...operations, ...farewell, { type: "delete", path: this.#itemPath }]);
+    const lookUp = async () => ((await zk.exists(this.#itemPath)) ? undefined : []);
+    const acked = this.#ticket.releaseThrough(() => writeOnce(zk, session, undefined, write, lookUp));
+    await abortable(acked, options?.signal);
+  }
+}
+
+/** Takes items from a queue: lowest priority number first, and in order of arrival within a priority. */
+export class Consumer extends Follower<FailureEvents> {
+  readonly #layout: Layout;
+  readonly #takers = new Waiters();
+  readonly #backlog = new Backlog(() => this.#takers.wake(1));
+
+  private constructor(zk: Coordinator, path: string) {
+    super(zk);
+    this.#layout = layoutOf(path);
+  }
+
+  static async open(zk: Coordinator, path: string, options?: WaitOptions): Promise<Consumer> {
+    const consumer = new Consumer(zk, path);
+    return consumer.startUp(options?.signal, () => consumer.follow(path, { recursive: true }));
+  }
+
+  /** How many items this consumer knows of, claimed or not. */
+  get size(): number {
+    return this.#backlog.size;
+  }
+
+  /** Waits for an item and claims it. */
+  async take({ signal }: WaitOptions = {}): Promise<Delivery> {
+    for (;;) {
+      this.stopping.throwIfAborted();
+      const entry = this.#backlog.next();
+      if (entry === undefined) {
+        await this.#takers.wait(signal);
+        continue;
+      }
+      try {
+        return await contend(this.zk, signal, (ticket) => this.#claim(ticket, entry));
+      } catch (error) {
+        if (this.#wasTaken(error)) continue;
+        this.#backlog.offer(entry.name);
+        throw error;
+      }
+    }
+  }
+
+  protected override async reload(): Promise<void> {
+    const list = (path: string) => this.read((options) => this.zk.children(path, options).catch(unlessMissing));
+    const [items, claims] = await Promise.all([list(this.#layout.items), list(this.#layout.claims)]);
+    if (items && claims) return this.#backlog.reset(items, claims);
+    await ensureLayout(this.zk, this.#layout, this.stopping);
+    return this.reload();
+  }
+
+  protected override apply(events: readonly WatchEvent[]): void {
+    for (const { type, path } of events) {
+      const parent = parentPath(path);
+      if (parent === this.#layout.items) this.#backlog.setItem(baseName(path), type !== "deleted");
+      else if (parent === this.#layout.claims) this.#backlog.setClaim(baseName(path), type !== "deleted");
+    }
+  }
+
+  protected override async cleanUp(): Promise<void> {
+    this.#takers.wake();
+  }
+
+  #wasTaken(error: unknown): boolean {
+    return (
+      error instanceof NodeExistsError ||
+      (error instanceof NoNodeError && parentPath(error.path ?? "") === this.#layout.items)
+    );
+  }
+
+  async #claim(ticket: Ticket, entry: Entry): Promise<Delivery> {
+    const { zk, signal } = ticket;
+    const item = `${this.#layout.items}/${entry.name}`;
+    const claim = `${this.#layout.claims}/${entry.name}`;
+    const proof = `${claim}.${uniqueTag(zk, ticket.session)}`;
+    ticket.farewell = [
+      { type: "delete", path: proof },
+      { type: "delete", path: claim },
+    ];
+    ticket.keepLeased();
+    await ticket.enter(proof, async () => {
+      await zk.multi([
+        { type: "check", path: item },
+        { type: "create", path: claim, ephemeral: true },
+        { type: "create", path: proof, ephemeral: true },
+      ]);
+      return proof;
+    });
+    const { data } = await retry(zk, signal, () => zk.get(item, { signal }));
+    return new Delivery(await leased(ticket), item, entry, data);
+  }
+}
+
+/** Resolves once the consumer knows the queue's items. Closing it leaves deliveries in hand as they are. */
+export function consume(zk: Coordinator, path: string, options?: WaitOptions): Promise<Consumer> {
+  return Consumer.open(zk, path, options);
+}

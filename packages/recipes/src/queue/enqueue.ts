@@ -1,0 +1,24 @@
+import { checkInteger, type Data, NoNodeError, type WaitOptions } from "@pocketzoo/client";
+import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
+import { commitOnce } from "../shared/once.ts";
+import { ensureLayout, itemPrefix, layoutOf, PRIORITY_MAX } from "./layout.ts";
+
+export interface EnqueueOptions extends WaitOptions {
+  /** From 0, which is served first, to 999. Default 100. */
+  readonly priority?: number | undefined;
+}
+
+/** Adds an item to the queue at `path`, once even if the reply is lost. */
+export async function enqueue(zk: Coordinator, path: string, data: Data, options: EnqueueOptions = {}): Promise<void> {
+  const { priority = 100, signal } = options;
+  const layout = layoutOf(path);
+  const prefix = itemPrefix(layout, checkInteger("priority", priority, 0, PRIORITY_MAX), uniqueTag(zk, zk.session));
+  for (;;) {
+    try {
+      return await commitOnce(zk, path, [{ type: "create", path: prefix, data, sequential: true }], signal);
+    } catch (error) {
+      if (!(error instanceof NoNodeError)) throw error;
+      await ensureLayout(zk, layout, signal);
+    }
+  }
+}

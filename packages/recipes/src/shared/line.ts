@@ -1,0 +1,127 @@
+import { baseName, childPath, ignore, parentPath } from "@pocketzoo/client";
+import { mapInWindows, retry, unlessMissing, watchUntil } from "./retry.ts";
+import type { Ticket } from "./ticket.ts";
+
+const DIGITS = 10;
+const ZERO = 0x30;
+/** Here Apache ZooKeeper's counter sticks or turns negative. */
+const SEQUENCE_MAX = 2 ** 31 - 1;
+const NEGATIVE_SEQUENCE = /-\d{9,10}$/;
+const WRAPPED = -1;
+
+export interface Rivals {
+  readonly count: number;
+  /** The name of the last of them. */
+  readonly nearest: string | undefined;
+}
+
+/** The number after one of `kinds` at the end of a name: `WRAPPED` if it no longer gives the order, undefined if absent. */
+function sequenceOf(name: string, kinds: readonly string[]): number | undefined {
+  const start = name.length - DIGITS;
+  let sequence = 0;
+  for (let at = start; at < name.length; at++) {
+    const digit = name.charCodeAt(at) - ZERO;
+    sequence = digit >= 0 && digit <= 9 ? 10 * sequence + digit : Number.NaN;
+  }
+  if (!Number.isNaN(sequence)) {
+    for (const kind of kinds) if (name.endsWith(kind, start)) return sequence < SEQUENCE_MAX ? sequence : WRAPPED;
+  }
+  const sign = name.search(NEGATIVE_SEQUENCE);
+  return sign >= 0 && kinds.some((kind) => name.endsWith(kind, sign)) ? WRAPPED : undefined;
+}
+
+export function isInLine(name: string, kinds: readonly string[]): boolean {
+  return sequenceOf(name, kinds) !== undefined;
+}
+
+function rivalsBelow<Rank extends number | bigint>(
+  own: Rank,
+  names: readonly string[],
+  ranks: readonly (Rank | undefined)[],
+): Rivals {
+  let count = 0;
+  let nearest = -1;
+  for (let at = 0; at < ranks.length; at++) {
+    const rank = ranks[at];
+    if (rank === undefined || rank >= own) continue;
+    if (count++ === 0 || rank > (ranks[nearest] as Rank)) nearest = at;
+  }
+  return { count, nearest: names[nearest] };
+}
+
+/** Which of the ticket's siblings, of the given kinds, came before it. Past the counter's end, czxids decide. */
+export async function rivalsAmong(
+  ticket: Ticket,
+  kind: string,
+  rivalKinds: readonly string[],
+  names: readonly string[],
+): Promise<Rivals> {
+  const own = sequenceOf(baseName(ticket.path), [kind]) ?? WRAPPED;
+  const sequences = names.map((name) => sequenceOf(name, rivalKinds));
+  if (own !== WRAPPED && !sequences.includes(WRAPPED) && !sequences.some((other) => isFarAbove(other, own))) {
+    return rivalsBelow(own, names, sequences);
+  }
+  const { zk, signal } = ticket;
+  const directory = parentPath(ticket.path);
+  const rivals = names.filter((_, at) => sequences[at] !== undefined);
+  const czxids = await mapInWindows(rivals, async (name) => {
+    return (await retry(zk, signal, () => zk.exists(childPath(directory, name), { signal })))?.czxid;
+  });
+  await ticket.confirm();
+  return rivalsBelow(ticket.token, rivals, czxids);
+}
+
+/** A number this much higher was probably given out before the counter started again from zero. */
+function isFarAbove(other: number | undefined, own: number): boolean {
+  return other !== undefined && other - own > SEQUENCE_MAX / 2;
+}
+
+export async function rivalsAhead(ticket: Ticket, kind: string, rivalKinds: readonly string[]): Promise<Rivals> {
+  const { zk, signal } = ticket;
+  const names = await retry(zk, signal, () => zk.children(parentPath(ticket.path), { signal }).catch(unlessMissing));
+  return rivalsAmong(ticket, kind, rivalKinds, names ?? []);
+}
+
+/**
+ * Resolves once no rival is ahead of the ticket, with whether it had to wait.
+ *
+ * A waiter watches its nearest rival only. That rival's departure proves nothing, since it may have been a waiter that
+ * gave up, so the line is listed again unless it was the only rival or it left by a `handOver`.
+ */
+export async function awaitTurn(ticket: Ticket, kind: string, rivalKinds: readonly string[]): Promise<boolean> {
+  const { zk } = ticket;
+  for (let waited = false; ; waited = true) {
+    const { count, nearest } = await rivalsAhead(ticket, kind, rivalKinds);
+    if (nearest === undefined) return waited;
+    const path = childPath(parentPath(ticket.path), nearest);
+    let wasFirst = count === 1;
+    await watchUntil(zk, ticket.signal, async (options, event) => {
+      if (event?.type === "deleted") return true;
+      if (!wasFirst) {
+        const watch = ({ type }: { type: string }): void => {
+          wasFirst ||= type === "created";
+        };
+        zk.exists(markerOf(path), { watch, signal: options.signal }).catch(ignore);
+      }
+      return (await zk.get(path, options).catch(unlessMissing)) === undefined || undefined;
+    });
+    if (wasFirst) return true;
+  }
+}
+
+/**
+ * Has a ticket with nobody ahead of it say so when it leaves, by creating and deleting a marker in the transaction that
+ * deletes its node. Nobody can ever list the marker, but the successor's watch on it fires.
+ */
+export function handOver(ticket: Ticket): void {
+  const marker = markerOf(ticket.path);
+  ticket.farewell = [
+    { type: "create", path: marker },
+    { type: "delete", path: marker },
+    { type: "delete", path: ticket.path },
+  ];
+}
+
+function markerOf(path: string): string {
+  return `${path}.first`;
+}

@@ -1,0 +1,124 @@
+import {
+  abortable,
+  ConnectionLossError,
+  NodeExistsError,
+  NoNodeError,
+  NotReadOnlyError,
+  onAbort,
+  type ReadOptions,
+  SessionExpiredError,
+  SessionMovedError,
+  sleep,
+  ThrottledError,
+  TooManyRequestsError,
+  UnknownSessionError,
+  type WatchEvent,
+} from "@pocketzoo/client";
+import type { Coordinator } from "./coordinator.ts";
+
+const PAUSE_MS_MAX = 100;
+/** How many requests one recipe keeps in flight. */
+const WINDOW = 500;
+/** A ready-made reason: the default one costs a stack trace. */
+const FINISHED = new Error("The wait is over.");
+
+const TRANSIENT = [
+  ConnectionLossError,
+  SessionExpiredError,
+  SessionMovedError,
+  UnknownSessionError,
+  NotReadOnlyError,
+  ThrottledError,
+  TooManyRequestsError,
+];
+
+/** Whether the error says nothing about the request itself. If that was a write, it may have happened. */
+export function isTransient(error: unknown): boolean {
+  return TRANSIENT.some((type) => error instanceof type);
+}
+
+/** For `catch`. */
+export function unlessMissing(error: unknown): undefined {
+  if (error instanceof NoNodeError) return undefined;
+  throw error;
+}
+
+/** For `catch`. */
+export function unlessPresent(error: unknown): undefined {
+  if (error instanceof NodeExistsError) return undefined;
+  throw error;
+}
+
+/**
+ * Repeats a request that is safe to repeat until it gets a real answer. `request` is called in the same step that
+ * checks the signal, so with a signal that follows a session's, it never runs under another session.
+ */
+export async function retry<Result>(
+  zk: Coordinator,
+  signal: AbortSignal | undefined,
+  request: () => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    signal?.throwIfAborted();
+    try {
+      return await request();
+    } catch (error) {
+      if (!isTransient(error)) throw error;
+      // After a lost connection the client itself holds the next request back.
+      if (!(error instanceof ConnectionLossError)) await sleep(zk.runtime, PAUSE_MS_MAX * zk.runtime.random(), signal);
+    }
+  }
+}
+
+/** Creates an empty persistent node, and its parents, unless it exists. */
+export async function ensure(zk: Coordinator, path: string, signal: AbortSignal | undefined): Promise<void> {
+  await retry(zk, signal, () => zk.create(path, "", { parents: true, signal }).catch(unlessPresent));
+}
+
+/**
+ * Calls `check` until it has a result, and between calls waits for the watch that it passed to a read.
+ * No watch outlives the call.
+ */
+export async function watchUntil<Result>(
+  zk: Coordinator,
+  outer: AbortSignal | undefined,
+  check: (options: ReadOptions, lastEvent: WatchEvent | undefined) => Promise<Result | undefined>,
+): Promise<Result> {
+  const scope = new AbortController();
+  const { signal } = scope;
+  const withdraw = onAbort(outer, () => scope.abort(outer?.reason));
+  try {
+    for (let event: WatchEvent | undefined; ; ) {
+      let watch: ReadOptions["watch"];
+      const changed = new Promise<WatchEvent>((resolve) => {
+        watch = resolve;
+      });
+      const result = await retry(zk, signal, () => check({ watch, signal }, event));
+      if (result !== undefined) return result;
+      event = await abortable(changed, signal);
+    }
+  } finally {
+    withdraw();
+    scope.abort(FINISHED);
+  }
+}
+
+/** `Promise.all` over a list of any length, with a bounded number of requests in flight. */
+export async function mapInWindows<Item, Result>(
+  items: readonly Item[],
+  request: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  while (results.length < items.length) {
+    results.push(...(await Promise.all(items.slice(results.length, results.length + WINDOW).map(request))));
+  }
+  return results;
+}
+
+/** Waits for a clean-up, but no longer than a session timeout. It then goes on in the background. */
+export function bounded(zk: Coordinator, cleanUp: Promise<unknown>): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const cancel = zk.runtime.setTimer(zk.session.timeoutMs, resolve);
+    cleanUp.then(() => resolve(), reject).then(cancel);
+  });
+}
