@@ -38,7 +38,8 @@ function problemOf(file: string, specifier: string, dependencies: readonly strin
   const pureDirectory = WITHOUT_IO.find((directory) => file.startsWith(directory));
   if (specifier.startsWith(".")) {
     const home = pureDirectory ?? `${owner}/src/`;
-    return posix.join(posix.dirname(file), specifier).startsWith(home) ? undefined : `that is outside ${home}`;
+    const target = posix.join(posix.dirname(file), specifier);
+    return target.startsWith(home) || target === `${owner}/package.json` ? undefined : `that is outside ${home}`;
   }
   if (specifier.startsWith("node:")) {
     return pureDirectory && !NODE_MODULES_WITHOUT_IO.includes(specifier) ? `${pureDirectory} does no I/O` : undefined;
