@@ -1,7 +1,7 @@
 import { invariant } from "./invariant.ts";
 import { Learner } from "./learner.ts";
 import { hasQuorum, isSeated, type Member, type Membership, type PeerId } from "./membership.ts";
-import type { FollowerMessage } from "./messages.ts";
+import type { FollowerMessage, Notice } from "./messages.ts";
 import { canReach, type LivePeers, reseatingStep, stepTowards } from "./reconfiguration.ts";
 import type { Replica } from "./replica.ts";
 import type { Ensemble } from "./stored.ts";
@@ -12,12 +12,13 @@ export type ReconfigurationProblem = "in progress" | "no quorum";
 /** One attempt to lead: discovery, synchronisation, then broadcast. */
 export class Leader {
   readonly ensemble: Ensemble;
-  readonly learners = new Map<PeerId, Learner>();
+  readonly learners: Map<PeerId, Learner> = new Map();
   /** Why this attempt is over, once it is. */
   resignation: string | undefined;
 
   readonly #replica: Replica;
   readonly #attempt: number;
+  readonly #noticeOf: (peer: PeerId) => Notice | undefined;
   /** Its history, all of which commits when the leader is established. */
   readonly #start: Position;
   #phase: "gathering" | "storingEpoch" | "discovering" | "syncing" | "established" = "gathering";
@@ -26,7 +27,8 @@ export class Leader {
   /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
   #stuckTicks = 0;
 
-  constructor(replica: Replica, attempt: number, ensemble: Ensemble) {
+  constructor(replica: Replica, attempt: number, ensemble: Ensemble, noticeOf: (peer: PeerId) => Notice | undefined) {
+    this.#noticeOf = noticeOf;
     this.#replica = replica;
     this.#attempt = attempt;
     this.#start = replica.position;
@@ -76,10 +78,10 @@ export class Leader {
     if (this.#phase === "established") {
       this.#commit();
       this.#changeMembership();
-      if (!this.#hasQuorum(true, () => true)) this.resignation = "it lost its quorum";
     } else if (this.#stuckTicks > 2 * this.#replica.limits.failureTicks) {
       this.resignation = "no quorum joined it in time";
     }
+    if (!this.#canSucceed()) this.resignation ??= "it lost its quorum";
     if (this.resignation || this.#phase === "gathering" || this.#phase === "storingEpoch") return;
     for (const learner of this.learners.values()) {
       learner.invite(this.#epoch, this.ensemble);
@@ -141,6 +143,18 @@ export class Leader {
     this.#replica.updateRecord({ currentEpoch: this.#epoch });
     this.#replica.whenDurable(() => {
       this.#isCurrentEpochDurable = true;
+    });
+  }
+
+  /** Votes can be stale, so a hopeless attempt is given up at once rather than after a timeout. */
+  #canSucceed(): boolean {
+    if (this.#phase === "syncing" || this.#phase === "established") return this.#hasQuorum(true, () => true);
+    return hasQuorum(this.#membership, (id, diskId) => {
+      if (diskId === this.#replica.record.diskId) return true;
+      const notice = this.#noticeOf(id);
+      if (notice?.diskId !== diskId || this.learners.get(id)?.promise?.isNewPromise === false) return false;
+      const isFree = notice.state === "looking" || notice.vote === this.#replica.id;
+      return isFree && comparePositions(notice, this.#start) <= 0;
     });
   }
 

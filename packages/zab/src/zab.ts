@@ -245,7 +245,7 @@ export class Zab {
     this.#attempt++;
     this.#state =
       verdict.kind === "lead"
-        ? new Leader(replica, this.#attempt, verdict.ensemble)
+        ? new Leader(replica, this.#attempt, verdict.ensemble, (peer) => this.#links.get(peer)?.notice)
         : new Follower(replica, this.#attempt, verdict.leader, verdict.notice.attempt);
   }
 

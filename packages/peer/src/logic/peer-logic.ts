@@ -1,6 +1,6 @@
 import { type Tree, TreeLoader } from "@pocketzoo/core";
 import { type ErrorCode, Writer } from "@pocketzoo/protocol";
-import { type Delivery, invariant, type Membership, type PeerId, votersOf, Zab } from "@pocketzoo/zab";
+import { type Delivery, invariant, type Member, type Membership, type PeerId, votersOf, Zab } from "@pocketzoo/zab";
 import { InternalOpcode } from "./batch.ts";
 import { Clients } from "./clients.ts";
 import { decode } from "./codec.ts";
@@ -40,6 +40,8 @@ export class PeerLogic {
   #servingAttempt: number | undefined;
   #state: PeerState;
   #incoming: TreeLoader | undefined;
+  /** Members that another peer told this one of, while it had no leader. */
+  #directions: readonly Member[] = [];
   #lastTickMs: number;
   #isTurnRequested = false;
   #isClosed = false;
@@ -100,7 +102,8 @@ export class PeerLogic {
     this.#lastTickMs = nowMs;
     const { members = [], goal } = this.zab.membership ?? {};
     this.zab.tick();
-    this.#links.tick([...this.settings.members, ...members, ...(goal ?? [])]);
+    this.#links.tick([...this.settings.members, ...members, ...(goal ?? []), ...this.#directions]);
+    if (this.#state.role !== "looking") this.#directLostPeers(members);
     const sessionIds = this.clients.tick(elapsedMs);
     if (sessionIds.length > 0) this.#sendToLeader({ type: "activity", sessionIds });
     this.#sequencer?.tick(elapsedMs);
@@ -143,7 +146,16 @@ export class PeerLogic {
   #receive(from: PeerId, message: PeerMessage): void {
     if (message.type === "submit") this.#sequencer?.take(message);
     else if (message.type === "activity") for (const id of message.sessionIds) this.#sequencer?.sessions.touch(id);
+    else if (message.type === "directions") this.#directions = message.members;
     else this.zab.receive(from, message);
+  }
+
+  /** The leader dials every member, but a peer that is not one yet must find the leader by itself. */
+  #directLostPeers(members: readonly Member[]): void {
+    for (const [peer, notice] of this.zab.notices()) {
+      const isLost = notice.state === "looking" && !members.some(({ id }) => id === peer);
+      if (isLost && !this.zab.isForeign(notice)) this.#links.send(peer, { type: "directions", members });
+    }
   }
 
   #sendToLeader(message: Submission | Activity): void {
@@ -220,6 +232,7 @@ export class PeerLogic {
 
   #startServing({ role, leader, epoch }: PeerState): void {
     this.#incoming = undefined;
+    this.#directions = [];
     this.counters.elections++;
     this.counters.resubmissions += this.#submitter.resubmit();
     this.#requestTurn();

@@ -1,5 +1,5 @@
 import type { Identity } from "@pocketzoo/protocol";
-import type { Message } from "@pocketzoo/zab";
+import type { Member, Message } from "@pocketzoo/zab";
 
 /** Consecutive requests of one connection. */
 export type Run = [sessionId: number, connectionId: number, identities: readonly Identity[], count: number];
@@ -24,7 +24,13 @@ export interface Activity {
   readonly sessionIds: readonly number[];
 }
 
-export type PeerMessage = Message | Submission | Activity;
+/** For a peer that is looking for the leader, and may never have heard of it. */
+export interface Directions {
+  readonly type: "directions";
+  readonly members: readonly Member[];
+}
+
+export type PeerMessage = Message | Submission | Activity | Directions;
 
 type Check = (value: unknown) => boolean;
 
@@ -81,6 +87,7 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
   upToDate: { committed: zxid },
   submit: { epoch: count, life: count, sequence: count, runs: listOf(run), requests: bytes },
   activity: { sessionIds: listOf(count) },
+  directions: { members },
 };
 
 const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, fields(shape)]));

@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { LOADS } from "./loads.ts";
+import { simulate } from "./scenario.ts";
+
+/** Every seed that has ever found a fault. */
+const REGRESSIONS = [1488];
+
+test("200 seeds keep every promise, and take every rare path", async () => {
+  const totals = {};
+  for (let seed = 1; seed <= 200; seed++) {
+    const { counts } = await simulate(seed, LOADS.tree);
+    for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
+  }
+  for (const path of ["DIFF", "TRUNC", "SNAP", "resubmission", "reseating", "rollover", "reconfigured"]) {
+    assert.ok(totals[path] > 0, `${path} never ran`);
+  }
+});
+
+test("seeds that once failed pass", async () => {
+  for (const seed of REGRESSIONS) await simulate(seed, LOADS.tree);
+});
+
+test("a seed replays identically", async () => {
+  for (const seed of [7, 8, 9]) assert.deepEqual(await simulate(seed, LOADS.tree), await simulate(seed, LOADS.tree));
+});

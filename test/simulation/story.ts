@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { Cluster, type Shape } from "./cluster.ts";
+import type { Machine } from "./machine.ts";
+
+const PATIENCE_MS = 30_000;
+
+/** A simulated cluster with verbs, for telling one failure step by step. The checkers watch throughout. */
+export class Story extends Cluster {
+  static async begin(shape: Shape, seed = 1) {
+    const story = new Story(seed, shape);
+    for (const machine of story.machines) machine.start();
+    await story.until(() => story.machines.every(({ logic }) => logic.state.isReady));
+    return story;
+  }
+
+  get followers() {
+    return this.running.filter(({ logic }) => logic.state.role === "following");
+  }
+
+  async until(holds: () => unknown) {
+    assert.ok(
+      await this.world.run(PATIENCE_MS, () => Boolean(holds())),
+      `never: ${holds}\n${this.world.trace.slice(-30).join("\n")}`,
+    );
+  }
+
+  async finish<Value>(promise: Promise<Value>) {
+    const state = this.world.watch(promise);
+    await this.until(() => state.isDone);
+    return state.value;
+  }
+
+  client(machine: Machine, options = {}) {
+    return this.finish(this.connect([machine], options));
+  }
+
+  /** Cuts every link between the two groups, both ways. */
+  separate(some: Machine[], others = this.machines.filter((machine) => !some.includes(machine))) {
+    for (const a of some) {
+      for (const b of others) {
+        this.network.cut(a.host, b.host);
+        this.network.cut(b.host, a.host);
+      }
+    }
+  }
+
+  heal(machines = this.machines) {
+    for (const a of machines) for (const b of machines) this.network.heal(a.host, b.host);
+  }
+
+  read({ logic }: Machine, path: string) {
+    return logic.tree.data(path)?.toString();
+  }
+}
