@@ -6,7 +6,7 @@ import { fileName, type Manifest, purge, writeManifest } from "./manifest.ts";
 import type { Layout } from "./recovery.ts";
 import { SnapshotWriter } from "./snapshot-file.ts";
 
-export const DEFAULT_SEGMENT_BYTES = 16 * 1024 * 1024;
+export const DEFAULT_SEGMENT_BYTES: number = 16 * 1024 * 1024;
 
 /** Carries out ZAB's writes. After it throws it must not be used again: a retried fsync can falsely succeed. */
 export class Store {

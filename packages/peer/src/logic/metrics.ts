@@ -41,9 +41,9 @@ export class Counters {
   reseatings = 0;
   rollovers = 0;
   /** From reading a request to writing its reply. */
-  readonly readLatency = new Histogram();
-  readonly writeLatency = new Histogram();
+  readonly readLatency: Histogram = new Histogram();
+  readonly writeLatency: Histogram = new Histogram();
   /** As a leader: from proposing a batch to applying it. */
-  readonly commitLatency = new Histogram();
-  readonly fsyncLatency = new Histogram();
+  readonly commitLatency: Histogram = new Histogram();
+  readonly fsyncLatency: Histogram = new Histogram();
 }

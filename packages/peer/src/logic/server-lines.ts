@@ -2,7 +2,7 @@
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import type { Member, Membership, PeerId } from "@pocketzoo/zab";
 
-export const PEER_ID_MAX = 2 ** 31 - 1;
+export const PEER_ID_MAX: number = 2 ** 31 - 1;
 
 const HOST = String.raw`\[[0-9a-f:.]+(?:%\w+)?\]|[\w.-]{1,253}`;
 const ADDRESS = new RegExp(String.raw`^(${HOST}):(\d{1,5})(?::\d{1,5})?$`, "i");

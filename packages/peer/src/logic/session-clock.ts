@@ -8,7 +8,7 @@ import type { Session, Tree } from "@pocketzoo/core";
  */
 export class SessionClock {
   /** Silent for their whole timeout, and not heard from since. */
-  readonly due = new Set<number>();
+  readonly due: Set<number> = new Set();
   readonly #tree: Tree;
   readonly #silentSinceMs = new WeakMap<Session, number>();
   #nowMs = 0;
