@@ -83,9 +83,6 @@ importers:
 
   packages/all:
     dependencies:
-      '@pocketzoo/cli':
-        specifier: workspace:*
-        version: link:../cli
       '@pocketzoo/client':
         specifier: workspace:*
         version: link:../client

@@ -75,3 +75,4 @@ export {
 } from "@pocketzoo/client";
 export type { WaitOptions as PeerWaitOptions } from "@pocketzoo/peer";
 export * from "@pocketzoo/peer";
+export * from "@pocketzoo/recipes";

@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { filesUnder, ROOT } from "../../scripts/workspace.ts";
+import {
+  assertCompiles,
+  assertJobDone,
+  assertWellFormed,
+  copyExample,
+  install,
+  installedNames,
+  newFolder,
+  node,
+  packRoot,
+  run,
+  TYPE_TOOLS,
+} from "./project.ts";
+
+const tarball = await packRoot();
+const project = await install(tarball);
+const dist = join(project, "node_modules", "pocketzoo", "dist");
+
+/** The third-party packages in these files, from the path that esbuild writes above each module. */
+function bundledPackages(files) {
+  const text = files.map((file) => readFileSync(file, "utf8")).join("\n");
+  return [...new Set(text.match(/(?<=^ *\/\/ .*node_modules\/)(?!\.pnpm)(@[^/]+\/)?[^/]+/gm))];
+}
+
+/** A module and all that loading it loads. */
+function loadedBy(entry) {
+  const files = new Set([entry]);
+  for (const file of files) {
+    for (const [, path] of readFileSync(file, "utf8").matchAll(/^(?:import|.* from) "(\.[^"]+)";$/gm)) {
+      files.add(join(dirname(file), path));
+    }
+  }
+  return [...files];
+}
+
+test("the tarball passes publint and Are the Types Wrong", () => assertWellFormed(tarball));
+
+test("the tarball installs nothing else", async () => {
+  assert.deepEqual(await installedNames(project), ["pocketzoo"]);
+});
+
+test("the job runs with import", async () => assertJobDone(await node(project, "import.mjs")));
+
+test("the job runs with require", async () => assertJobDone(await node(project, "require.cjs")));
+
+test("the command is installed", async () => {
+  const { stdout } = await run(project, "npx", ["--no", "--", "pocketzoo", "--help"]);
+  assert.match(stdout, /serve/);
+});
+
+test("importing pocketzoo loads no third-party code into the application's thread", () => {
+  assert.deepEqual(bundledPackages(loadedBy(join(dist, "index.js"))), []);
+});
+
+test("each bundled package's licence is in the notices", () => {
+  const notices = readFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), "utf8");
+  const bundled = bundledPackages(filesUnder(dist));
+  assert.ok(bundled.includes("msgpackr"));
+  for (const name of bundled) assert.match(notices, new RegExp(`^${name} \\d`, "m"));
+});
+
+test("the types compile, imported and required", async () => {
+  const typed = await install(tarball, ...TYPE_TOOLS);
+  const program = `
+    import { startPeer } from "pocketzoo";
+    export * as http from "pocketzoo/http";
+    export * as testing from "pocketzoo/testing";
+    // @ts-expect-error: were the types lost, this would compile
+    startPeer({ dataDir: 1 });`;
+  for (const file of ["typed.mts", "typed.cts"]) writeFileSync(join(typed, file), program);
+  copyExample(typed, "demo.ts");
+  await assertCompiles(typed, ["typed.mts", "typed.cts", "demo.ts"]);
+});
+
+test("installed from git, the committed code builds itself and runs the job", async () => {
+  const clone = newFolder();
+  await run(ROOT, "git", ["clone", "--quiet", ".", clone]);
+  const fromGit = await install(`git+${pathToFileURL(clone)}`);
+  assertJobDone(await node(fromGit, "import.mjs"));
+  assert.deepEqual(await installedNames(fromGit), ["pocketzoo"]);
+});

@@ -1,0 +1,4 @@
+import * as pocketzoo from "pocketzoo";
+import { runJob } from "./job.mjs";
+
+runJob(pocketzoo);

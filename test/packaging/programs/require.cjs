@@ -1,0 +1,1 @@
+require("./job.mjs").runJob(require("pocketzoo"));
