@@ -1,5 +1,4 @@
 /** Bundles the `pocketzoo` package into dist/. It carries every dependency, so it installs with none. */
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BuildOptions } from "esbuild";
 import { type Bundle, writeModules } from "./bundle.ts";
@@ -16,9 +15,7 @@ const SELF_CONTAINED: BuildOptions = {
 /** The command is bundled apart from the library, so that neither loads what only the other needs. */
 export function buildRoot(): Promise<Bundle[]> {
   const cli = join(packageDirectory("cli"), "src", "bin.ts");
-  const builds = [
-    writeModules({ ...SELF_CONTAINED, entryPoints: entriesOf("all") }),
-    ...(existsSync(cli) ? [writeModules({ ...SELF_CONTAINED, entryPoints: { cli } })] : []),
-  ];
-  return Promise.allSettled(builds).then((all) => all.flatMap((each) => ("value" in each ? [each.value] : [])));
+  return Promise.all(
+    [entriesOf("all"), { cli }].map((entryPoints) => writeModules({ ...SELF_CONTAINED, entryPoints })),
+  );
 }

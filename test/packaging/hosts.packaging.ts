@@ -23,7 +23,7 @@ const esbuild = (format) => (entry, outfile) =>
 async function bundleWithWebpack(entry, outfile) {
   const output = { path: join(outfile, ".."), filename: "app.cjs" };
   const stats = await promisify(webpack)({ context: project, entry, output, mode: "production", target: "node" });
-  assert.equal(stats.toString("errors-warnings"), "");
+  assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
 }
 
 const BUNDLERS = [

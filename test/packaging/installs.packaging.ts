@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { filesUnder, ROOT } from "../../scripts/workspace.ts";
@@ -58,11 +58,18 @@ test("importing pocketzoo loads no third-party code into the application's threa
   assert.deepEqual(bundledPackages(loadedBy(join(dist, "index.js"))), []);
 });
 
+test("serve loads neither the tree nor what only other commands need into the main thread", () => {
+  const files = loadedBy(filesUnder(dist).find((file) => basename(file).startsWith("serve-")));
+  assert.deepEqual(bundledPackages(files), ["properties-file"]);
+  for (const file of files) assert.ok(!readFileSync(file, "utf8").includes("// packages/core/src/tree.ts"), file);
+});
+
 test("each bundled package's licence is in the notices", () => {
   const notices = readFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), "utf8");
   const bundled = bundledPackages(filesUnder(dist));
-  assert.ok(bundled.includes("msgpackr"));
-  for (const name of bundled) assert.match(notices, new RegExp(`^${name} \\d`, "m"));
+  assert.ok(bundled.includes("prom-client"));
+  // msgpackr is inside the workers' strings.
+  for (const name of [...bundled, "msgpackr"]) assert.match(notices, new RegExp(`^${name} \\d`, "m"));
 });
 
 test("the types compile, imported and required", async () => {

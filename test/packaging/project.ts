@@ -17,12 +17,12 @@ export function newFolder() {
   return mkdtempSync(join(scratch, "folder-"));
 }
 
-export async function run(cwd, command, args, env = {}) {
+export async function run(cwd, command, args) {
   try {
     return await promisify(execFile)(command, args, {
       cwd,
       timeout: COMMAND_TIMEOUT_MS,
-      env: { ...process.env, NODE_TEST_CONTEXT: undefined, NODE_PATH: undefined, ...env },
+      env: { ...process.env, NODE_TEST_CONTEXT: undefined, NODE_PATH: undefined, npm_config_loglevel: "warn" },
     });
   } catch (error) {
     throw new Error(`${error.message}\n${error.stdout}`);
@@ -91,7 +91,8 @@ export async function assertWellFormed(tarball) {
   // The packages are ES modules, which every supported Node can require. TypeScript's node16 mode predates that.
   await tool(scratch, "attw", tarball, "--profile", "node16", "--ignore-rules", "cjs-resolves-to-esm");
   const { stdout } = await run(scratch, "tar", ["-tzf", tarball]);
-  for (const file of ["README.md", "LICENSE", "dist/index.d.ts"]) assert.ok(stdout.includes(`package/${file}\n`), file);
+  for (const file of ["README.md", "LICENSE", "dist/index.d.ts"])
+    assert.ok(stdout.includes(`package/${file}\n`), `${tarball} lacks ${file}`);
 }
 
 export const TYPE_TOOLS = ["typescript@5.9.3", "@types/node@20.19.25"];
