@@ -78,7 +78,7 @@ export class MemoryTree {
   }
 
   /** Returns the path, with its suffix if sequential. */
-  create(path: string, data: Data = "", { sequential = false } = {}): string {
+  create(path: string, data: Data = "", { sequential = false }: { sequential?: boolean } = {}): string {
     const flags = sequential ? CreateMode.sequential : CreateMode.persistent;
     return readPath(
       this.#call(Opcode.create, path, (body) => body.buffer(toBytes(data)).raw(OPEN_ACL_BYTES).int(flags)),
@@ -113,7 +113,11 @@ export class MemoryTree {
    * Listeners run in the order of the changes, before the outermost write returns, and may write themselves. If one
    * throws, the others still run, and then that write throws the first error although it took effect.
    */
-  watch(path: string, listener: (event: TreeEvent) => void, { recursive = false } = {}): () => void {
+  watch(
+    path: string,
+    listener: (event: TreeEvent) => void,
+    { recursive = false }: { recursive?: boolean } = {},
+  ): () => void {
     const frames = new FrameSplitter(Number.POSITIVE_INFINITY);
     let isActive = true;
     const deliver = (): void => {

@@ -54,7 +54,7 @@ export function isLocalOpcode(opcode: number): boolean {
 }
 
 /** A short multiRead can name one large node many times. It is refused once its reply has passed this size. */
-export const MULTI_READ_BYTES_MAX = 64 * 1024 * 1024;
+export const MULTI_READ_BYTES_MAX: number = 64 * 1024 * 1024;
 
 const KINDS_BY_MODE = new Map<number, WatchKind>([
   [WatchMode.persistent, WatchKind.persistent],
@@ -68,6 +68,9 @@ const KINDS_BY_WATCHER_TYPE = new Map<number, readonly WatchKind[]>([
   [WatcherType.persistent, [WatchKind.persistent]],
   [WatcherType.recursive, [WatchKind.recursive]],
 ]);
+
+/** Blank as Java's `trim` has it: any unit up to the space. */
+const BLANK_OR_ROOT = /^[^!-\uffff]*(\/[^!-\uffff]*)?$/;
 
 /** Catch-up events carry the zxid -1. */
 const UNKNOWN_MOMENT: Moment = { epoch: -1, counter: -1, timeMs: 0 };
@@ -134,7 +137,8 @@ export class Reads {
       case Opcode.multiRead:
         return this.#multiRead(client, body);
       case Opcode.getEphemerals: {
-        const prefix = body.string()?.trim() ?? "";
+        const given = body.string() ?? "";
+        const prefix = BLANK_OR_ROOT.test(given) ? "" : given;
         const paths = this.#state.pathsIn(client.sessionId).filter((path) => path.startsWith(prefix));
         writeStrings(client.output, paths);
         return ErrorCode.ok;

@@ -1,4 +1,13 @@
-import { type Acl, ANY_VERSION, MarshallingError, OPEN_ACL, Opcode, type Reader, readAcl } from "@pocketzoo/protocol";
+import {
+  type Acl,
+  ANY_VERSION,
+  CreateMode,
+  MarshallingError,
+  OPEN_ACL,
+  Opcode,
+  type Reader,
+  readAcl,
+} from "@pocketzoo/protocol";
 import { OPEN_ACL_BYTES } from "./acl-table.ts";
 
 /** A request about one node. Fields that its opcode lacks keep their defaults. */
@@ -40,9 +49,10 @@ function readRequestedAcl(body: Reader): Acl {
 
 /** Reads the body of a create of any kind, delete, setData, setAcl or check. */
 export function readOperation(opcode: number, body: Reader): Operation {
-  const path = readPath(body);
-  const operation: Operation = { opcode, path, data: null, acl: OPEN_ACL, flags: 0, ttlMs: -1, version: ANY_VERSION };
   const isCreate = isCreateOpcode(opcode);
+  // Where ZooKeeper validates the whole path first, null is one more invalid path.
+  const path = isCreate || opcode === Opcode.delete ? readPath(body) : (body.string() ?? "");
+  const operation: Operation = { opcode, path, data: null, acl: OPEN_ACL, flags: 0, ttlMs: -1, version: ANY_VERSION };
   if (isCreate || opcode === Opcode.setData) operation.data = body.buffer();
   if (isCreate || opcode === Opcode.setAcl) operation.acl = readRequestedAcl(body);
   if (isCreate) operation.flags = body.int();
@@ -53,7 +63,10 @@ export function readOperation(opcode: number, body: Reader): Operation {
 
 export function readMultiStep(opcode: number, body: Reader): Operation {
   if (isCreateOpcode(opcode) || opcode === Opcode.delete || opcode === Opcode.setData || opcode === Opcode.check) {
-    return readOperation(opcode, body);
+    const step = readOperation(opcode, body);
+    // In a multi the flags alone say what kind of node is wanted.
+    if (step.flags !== CreateMode.ttl && step.flags !== CreateMode.sequentialTtl) step.ttlMs = -1;
+    return step;
   }
   throw new MarshallingError(`A multi cannot hold opcode ${opcode}.`);
 }

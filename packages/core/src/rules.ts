@@ -149,7 +149,9 @@ export class NodeRules {
     overlay.index(node);
     account(overlay, path, 1, bytes);
     if (this.#settings.enforceQuota) recount(overlay, path);
-    const withStat = opcode !== Opcode.create || kind === NodeKind.container;
+    const withStat = isInMulti
+      ? opcode === Opcode.create2 || kind === NodeKind.container || kind === NodeKind.ttl
+      : opcode !== Opcode.create;
     this.outcomes.push(withStat ? Tag.createWithStat : Tag.create, path, data, storedAcl, kind, node.owner);
     return ErrorCode.ok;
   }

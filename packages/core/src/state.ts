@@ -19,9 +19,9 @@ export class State implements Moment, QuotaView {
   timeMs = 0;
   lastSessionId = 0;
   readonly store: NodeStore;
-  readonly sessions = new Map<number, Session>();
+  readonly sessions: Map<number, Session> = new Map();
   /** The paths that have a limits node. */
-  readonly quotaPaths = new Set<string>();
+  readonly quotaPaths: Set<string> = new Set();
 
   constructor({ hashSeed = 0 }: TreeSettings) {
     this.store = new NodeStore(hashSeed);

@@ -49,9 +49,9 @@ export function writeRecordImage(output: Writer, { stat, sequence, kind, ttlMs, 
 
 /** The nodes, each known by a slot number. It copies whatever it is given, and knows none of the tree's rules. */
 export class NodeStore {
-  readonly acls = new AclTable();
+  readonly acls: AclTable = new AclTable();
   /** The nodes that are not persistent. No set is empty. */
-  readonly groups = new Map<number, Set<number>>();
+  readonly groups: Map<number, Set<number>> = new Map();
   /** Each is told before a slot is filled, changed or emptied. */
   readonly observers: { beforeChange(slot: number): void }[] = [];
   dataBytes = 0;

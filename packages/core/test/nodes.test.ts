@@ -212,3 +212,35 @@ test("an outcome that contradicts the tree throws", () => {
   }
   assert.throws(() => new Zoo().tree.beginBatch([0], 0, 0), InconsistentTreeError);
 });
+
+test("in a multi the flags decide a node's kind, and whether its result has a Stat", () => {
+  const client = new Zoo().connect();
+  const { results } = client.send(
+    multi([
+      create("/plain", { opcode: Opcode.createTtl, ttlMs: 1000 }),
+      create("/also", { opcode: Opcode.createContainer }),
+      create("/box", { flags: 4 }),
+      expiring("/brief", 1000),
+    ]),
+  );
+  assert.deepEqual(
+    results.map((result) => "stat" in result),
+    [false, false, true, true],
+  );
+});
+
+test("a null path is a bad argument where paths are validated, and undecodable elsewhere", () => {
+  const client = new Zoo().connect();
+  assert.deepEqual([set(null, ""), remove(null), create(null)].map(client.code), [
+    "badArguments",
+    "marshallingError",
+    "marshallingError",
+  ]);
+});
+
+test("getEphemerals trims its prefix only to see whether it means everything", () => {
+  const client = new Zoo().connect();
+  client.must(create("/a", { flags: 1 }), create("/a b", { flags: 1 }));
+  const names = (prefix) => client.send(withPath(Opcode.getEphemerals, prefix)).names;
+  assert.deepEqual([" /\0", "/a ", " /a"].map(names), [["/a", "/a b"], ["/a b"], []]);
+});

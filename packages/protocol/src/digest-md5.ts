@@ -1,7 +1,7 @@
 /** SASL DIGEST-MD5 (RFC 2831) as ZooKeeper uses it: the parts that are the same for a client and a server. */
 
 export const SASL_REALM = "zk-sasl-md5";
-export const SASL_DIGEST_URI = `zookeeper/${SASL_REALM}`;
+export const SASL_DIGEST_URI: string = `zookeeper/${SASL_REALM}`;
 /** Each nonce serves one login. */
 export const SASL_NONCE_COUNT = "00000001";
 
