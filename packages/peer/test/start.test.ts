@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { inspect } from "node:util";
+import { newAuthority } from "../../../test/support/certificates.ts";
+import { closing, scratchDirectory } from "../../../test/support/peers.ts";
+import { reserveAddresses, reservePort } from "../../../test/support/ports.ts";
+import { startEnsemble, startPeer } from "../src/index.ts";
+
+const memory = true;
+const secret = "correct horse battery staple";
+const loopback = { 1: "127.0.0.1:1", 2: "127.0.0.1:2" };
+
+const WRONG_OPTIONS = [
+  [{}, /Give a dataDir .* or say memory: true/],
+  [null, /options must be an object/],
+  [{ memory, dataDir: "unused" }, /not both/],
+  [{ memory, datadir: "unused" }, /no option datadir\. The options are dataDir/],
+  [{ memory: "yes" }, /memory must be true or false/],
+  [{ memory, clientPort: "80" }, /clientPort must be a whole number from 0 to 65535/],
+  [{ memory, failureTimeoutMs: 0 }, /failureTimeoutMs must be a whole number from 50/],
+  [{ memory, limits: { watches: 1 } }, /no option limits\.watches/],
+  [{ memory, logger: () => {} }, /logger must be an object with debug, info/],
+  [{ memory, minSessionTimeoutMs: 2, maxSessionTimeoutMs: 1 }, /must not be above/],
+  [{ memory, peers: loopback }, /Give the id/],
+  [{ memory, id: 3, peers: loopback }, /has no id 3/],
+  [{ memory, id: 1, peers: { 1: "127.0.0.1" } }, /peers\.1 must be "host:port"/],
+  [{ memory, id: 1, peers: { ...loopback, 3: loopback[1] } }, /Give each its own port/],
+  [{ memory, id: 1, peers: { 1: { address: loopback[1], role: "observer" } } }, /must be a voter/],
+  [{ memory, id: 1, peers: loopback, secret: "short" }, /at least 16 characters/],
+  [{ memory, peerTls: { key: "key.pem", cert: "cert.pem", ca: "ca.pem" } }, /not its path/],
+  [{ memory, secret, peerTls: newAuthority().issue("127.0.0.1") }, /secret or peerTls, not both/],
+  [{ memory, id: 1, peers: loopback, listenHost: "*" }, /beyond loopback .* the same secret/],
+  [{ memory, secureClientPort: 0 }, /give both or neither/],
+  [{ memory, requireAuthentication: true }, /no client could authenticate/],
+];
+
+test("a wrong option rejects the start with its name and the remedy", async () => {
+  for (const [options, message] of WRONG_OPTIONS) {
+    await assert.rejects(startPeer(options), { code: "INVALID_OPTION", message });
+  }
+  await assert.rejects(startEnsemble({ memory, size: 0 }), { code: "INVALID_OPTION", message: /size must be/ });
+});
+
+test("a refusal quotes no secret", async () => {
+  const peers = await reserveAddresses(1);
+  const peerTls = newAuthority().issue("127.0.0.1", "another passphrase");
+  const refused = [
+    { secret: "hunter2" },
+    { superDigest: "root:hunter2" },
+    { saslUsers: ["hunter2"] },
+    { id: 1, peers, peerTls: { ...peerTls, passphrase: "hunter2" } },
+  ];
+  for (const options of refused) {
+    await assert.rejects(startPeer({ memory, ...options }), (error) => {
+      assert.equal(error.code, "INVALID_OPTION");
+      assert.doesNotMatch(inspect(error), /hunter2|BEGIN/);
+      return true;
+    });
+  }
+});
+
+test("a port in use rejects the start, and leaves the directory and the other ports free", async (t) => {
+  const { clientPort: taken } = await closing(t, startPeer({ memory, clientPort: 0 }));
+  const options = { id: 1, peers: await reserveAddresses(1), dataDir: scratchDirectory() };
+  const refusal = (whom) => ({ code: "LISTEN", message: new RegExp(`${whom} on 127.0.0.1:${taken} .*choose another`) });
+
+  await assert.rejects(startPeer({ ...options, clientPort: taken }), refusal("clients"));
+  await assert.rejects(startPeer({ ...options, peers: { 1: `127.0.0.1:${taken}` } }), refusal("peers"));
+
+  await (await closing(t, startPeer(options))).ready();
+});
+
+test("an ensemble starts whole or not at all", async (t) => {
+  const dataDir = scratchDirectory();
+  const squatter = await startPeer({ id: 2, dataDir: join(dataDir, "peer-2") });
+
+  await assert.rejects(startEnsemble({ dataDir }), { code: "DATA_DIR_LOCKED" });
+  await squatter.close();
+
+  await closing(t, startPeer({ dataDir: join(dataDir, "peer-1"), clientPort: await reservePort() }));
+});
+
+test("a directory serves one peer at a time, and only the peer that it belongs to", async () => {
+  const dataDir = scratchDirectory();
+  const owner = await startPeer({ dataDir });
+
+  await assert.rejects(startPeer({ dataDir }), { code: "DATA_DIR_LOCKED", message: /in use .* Stop that peer/ });
+  await owner.close();
+
+  await assert.rejects(startPeer({ id: 2, dataDir }), {
+    code: "DATA_DIR_MISMATCH",
+    message: /belongs to peer 1, but this is peer 2\. Give each peer its own dataDir/,
+  });
+});
+
+test("a directory of another size of ensemble is refused", async () => {
+  const dataDir = scratchDirectory();
+  const ensemble = await startEnsemble({ size: 2, dataDir });
+  await ensemble.connect();
+  await ensemble.close();
+
+  await assert.rejects(startEnsemble({ size: 1, dataDir }), { message: /ensemble of size 2\. Start it with that/ });
+});
+
+test("a directory of ZooKeeper's, or a file in a directory's place, is refused", async () => {
+  const dataDir = scratchDirectory();
+  const file = join(dataDir, "snapshot.0");
+  writeFileSync(file, "");
+
+  await assert.rejects(startPeer({ dataDir }), { code: "DATA_DIR_MISMATCH", message: /pocketzoo import/ });
+  await assert.rejects(startPeer({ dataDir: file }), { code: "DISK", message: /snapshot\.0.*Check its permissions/ });
+});
+
+test("data files are private to their owner", { skip: process.platform === "win32" }, async () => {
+  const dataDir = join(scratchDirectory(), "zoo");
+  const peer = await startPeer({ dataDir });
+  await (await peer.connect()).create("/a");
+  await peer.close();
+
+  const names = readdirSync(dataDir);
+  assert.ok(names.length >= 2);
+  for (const name of [".", ...names]) assert.equal(statSync(join(dataDir, name)).mode & 0o077, 0, name);
+});

@@ -1,0 +1,123 @@
+/** One ensemble's run: rounds of overlapping faults under load, each followed by healing and by proof of progress. */
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { type Client, connect } from "@pocketzoo/client";
+import type { PeerMetrics } from "@pocketzoo/peer";
+import { demand } from "../history/check.ts";
+import { type FinalState, LOG, REGISTERS } from "../history/history.ts";
+import { Random } from "../history/random.ts";
+import { isLost, untilAnswered } from "../history/workload.ts";
+import { reservePort } from "../support/ports.ts";
+import { ProcessEnsemble } from "../support/process-ensemble.ts";
+import { RecordedLoad } from "../support/recorded-load.ts";
+import { PATIENCE_MS } from "../support/until.ts";
+import { Nemesis } from "./faults.ts";
+import { HIDDEN_HOST, Network } from "./network.ts";
+
+const FAILURE_TIMEOUT_MS = 150;
+const OVERLAP_MAX = 4;
+/** The short ones expire during some faults. */
+const SESSION_TIMEOUTS_MS = [600, 1500, 4000, 4000];
+const BALLAST = Buffer.alloc(512 * 1024, "ballast");
+const TRACE_LINES = 80;
+
+export interface Chaos {
+  seed: number;
+  size: number;
+  faults: number;
+}
+
+/** The seed fixes the dice, but not the timing. A failure keeps the data directories and the whole trace. */
+export async function runChaos({ seed, size, faults }: Chaos) {
+  const random = new Random(seed);
+  const ensemble = new ProcessEnsemble();
+  const network = new Network();
+  const nemesis = new Nemesis(ensemble, network, random);
+  const metricsByPid = new Map<number, PeerMetrics>();
+  let load: RecordedLoad | undefined;
+  let ballast: Client | undefined;
+  try {
+    await found(ensemble, network, size);
+    load = await RecordedLoad.start(ensemble.connectString, { seed, sessionTimeoutsMs: SESSION_TIMEOUTS_MS });
+    ballast = await connect(ensemble.connectString, { sessionTimeoutMs: 1500 });
+    await load.progress();
+    const filling = fillLog(ballast).catch((error) => error);
+
+    for (let left = faults; left > 0; ) {
+      for (let overlap = random.int(1, OVERLAP_MAX); overlap > 0 && left > 0; overlap--, left--) {
+        await nemesis.strike();
+        await sleep(random.next() * 3 * FAILURE_TIMEOUT_MS);
+      }
+      await nemesis.heal();
+      await load.progress();
+      for (const peer of ensemble.peers) {
+        demand(!peer.failure, "no peer stops by itself", peer.failure);
+        metricsByPid.set(peer.pid, await peer.metrics());
+      }
+    }
+
+    await ballast.close();
+    demand(!(await filling), "large writes succeed", await filling);
+    const final = await load.verify();
+    for (const peer of ensemble.peers) await demandState(peer.clientAddress, final);
+    await load.close();
+    await ensemble.close();
+    return { faults: nemesis.counts, paths: countPaths([...metricsByPid.values()], load) };
+  } catch (cause) {
+    const trace = [...nemesis.trace, ...ensemble.log()].sort();
+    writeFileSync(join(ensemble.root, "trace.txt"), trace.join("\n"));
+    const heading = `Seed ${seed} failed with ${size} peers. The data and the trace are in ${ensemble.root}.`;
+    throw new Error([...trace.slice(-TRACE_LINES), heading].join("\n"), { cause });
+  } finally {
+    await ensemble.kill();
+    await Promise.all([load?.close(), ballast?.close()]);
+    network.close();
+  }
+}
+
+async function found(ensemble: ProcessEnsemble, network: Network, size: number) {
+  const peers = {};
+  for (let id = 1; id <= size; id++) {
+    const port = await reservePort();
+    peers[id] = `127.0.0.1:${port}`;
+    await network.addProxy(id, port);
+  }
+  const options = { peers, listenHost: HIDDEN_HOST, failureTimeoutMs: FAILURE_TIMEOUT_MS, minSessionTimeoutMs: 100 };
+  for (let id = 1; id <= size; id++) await ensemble.add({ id, ...options });
+  await ensemble.start();
+}
+
+/** Large writes, so that segments fill, snapshots are cut, and absent peers fall behind the leader's tail. */
+async function fillLog(client: Client) {
+  while (client.state !== "closed") {
+    await client.set("/", BALLAST).catch((error) => isLost(error) || Promise.reject(error));
+    await sleep(50);
+  }
+}
+
+async function demandState(address: string, final: FinalState) {
+  const client = await connect(address, { connectTimeoutMs: PATIENCE_MS });
+  const [, log, ...registers] = await untilAnswered(client, () =>
+    Promise.all([client.sync(), client.children(LOG), ...REGISTERS.map((path) => client.get(path))]),
+  ).finally(() => client.close());
+  const values = registers.map(({ data, stat }) => ({ value: data.toString(), version: stat.version }));
+  demand(isDeepStrictEqual(values, Object.values(final.registers)), "every peer has the same data", address, values);
+  demand(isDeepStrictEqual(log.sort(), final.log.toSorted()), "every peer has the same nodes", address);
+}
+
+/** Lower bounds: a process takes with it what it counted in the round that killed it. */
+function countPaths(lives: PeerMetrics[], { operations, expiries }: RecordedLoad): Record<string, number> {
+  const sum = (count: (metrics: PeerMetrics) => number) => lives.reduce((total, each) => total + count(each), 0);
+  return {
+    "sync by DIFF": sum(({ syncs }) => syncs.DIFF),
+    "sync by TRUNC": sum(({ syncs }) => syncs.TRUNC),
+    "sync by SNAP": sum(({ syncs }) => syncs.SNAP),
+    resubmissions: sum(({ resubmissions }) => resubmissions),
+    reseatings: sum(({ reseatings }) => reseatings),
+    "expired sessions": expiries,
+    "operations answered": operations.filter(({ outcome }) => outcome !== "unknown").length,
+    "operations unanswered": operations.filter(({ outcome }) => outcome === "unknown").length,
+  };
+}

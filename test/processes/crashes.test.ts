@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { connect } from "@pocketzoo/client";
+import { startPeer } from "@pocketzoo/peer";
+import zookeeper from "node-zookeeper-client";
+import { closing, PATIENTLY } from "../support/peers.ts";
+import { reserveAddresses } from "../support/ports.ts";
+import { ProcessEnsemble, startProcesses } from "../support/process-ensemble.ts";
+import { RecordedLoad } from "../support/recorded-load.ts";
+import { until } from "../support/until.ts";
+
+const IN_FLIGHT = 50;
+
+test("every acknowledged write outlives kill -9 of the leader, and then of all three", async (t) => {
+  const ensemble = await startProcesses(t, 3);
+  const load = await closing(t, RecordedLoad.start(ensemble.connectString, { pauseMsMax: 0 }));
+  await load.progress(200);
+
+  await (await ensemble.leader()).kill();
+  await load.progress(200);
+  await ensemble.start();
+  await ensemble.kill();
+  await ensemble.start();
+  await load.progress(200);
+
+  await load.verify();
+  assert.equal(load.expiries, 0);
+});
+
+const CLIENTS = {
+  async "our client"(t, address) {
+    const client = await closing(t, connect(address, { sessionTimeoutMs: 30_000 }));
+    return (path) => client.create(path, "", { sequential: true });
+  },
+  async "node-zookeeper-client"(t, address) {
+    const client = zookeeper.createClient(address, { sessionTimeout: 30_000, retries: 0 });
+    t.after(() => client.close());
+    client.connect();
+    await once(client, "connected");
+    return (path) => promisify(client.create).call(client, path, zookeeper.CreateMode.PERSISTENT_SEQUENTIAL);
+  },
+};
+
+for (const [name, open] of Object.entries(CLIENTS)) {
+  test(`${name}'s writes in flight on a follower outlive the leader, once each and in order`, async (t) => {
+    const ensemble = await startProcesses(t, 3, { failureTimeoutMs: 30_000 });
+    const checker = await closing(t, connect(ensemble.connectString));
+    await checker.create("/log");
+    await checker.close();
+    const names = [];
+
+    // Killed at full speed, a leader leaves some writes logged. Frozen first, it leaves all to be sent again.
+    for (const isFrozenFirst of [false, true]) {
+      const leader = await ensemble.leader();
+      const [follower] = ensemble.others(leader);
+      await t.test(isFrozenFirst ? "frozen first" : "at full speed", async (round) => {
+        const create = await open(round, follower.clientAddress);
+        const { resubmissions } = await follower.metrics();
+        let goal = Infinity;
+        const lanes = Array.from({ length: IN_FLIGHT }, async () => {
+          while (names.length < goal) {
+            const index = names.length;
+            names.push(`${index}-${`${index}`.padStart(10, "0")}`);
+            assert.equal(await create(`/log/${index}-`), `/log/${names[index]}`);
+          }
+        });
+        const from = names.length;
+        await until("writes flow", () => names.length > from + 4 * IN_FLIGHT);
+        if (isFrozenFirst) {
+          leader.pause();
+          await until("all are in flight", async () => (await follower.metrics()).pendingRequests >= IN_FLIGHT);
+        }
+
+        await leader.kill();
+        goal = names.length + 4 * IN_FLIGHT;
+        await Promise.all(lanes);
+
+        if (isFrozenFirst) assert.ok((await follower.metrics()).resubmissions > resubmissions);
+      });
+      await ensemble.start();
+    }
+
+    const reader = await closing(t, connect(ensemble.connectString));
+    assert.deepEqual((await reader.children("/log")).sort(), names.sort());
+  });
+}
+
+test("a paused peer keeps its directory, and a killed one frees it at once", async (t) => {
+  const [holder] = (await startProcesses(t, 1)).peers;
+
+  holder.pause();
+  await assert.rejects(startPeer({ dataDir: holder.options.dataDir }), { code: "DATA_DIR_LOCKED" });
+  await holder.kill();
+
+  await (await closing(t, startPeer(holder.options))).ready();
+});
+
+test("a full disk stops its peer, but neither its process nor the ensemble", async (t) => {
+  const ensemble = await startProcesses(t, 3);
+  const [victim, healthy] = ensemble.peers;
+  await victim.stop();
+  victim.wrapper = ["sh", "-c", 'ulimit -f 2048 && exec "$@"', "sh"];
+  await ensemble.start();
+  const client = await closing(t, connect(healthy.clientAddress));
+
+  for (let count = 0; count < 10; count++) await client.set("/", Buffer.alloc(300_000));
+
+  const failure = await until("the peer has stopped", () => victim.failure);
+  assert.equal(failure.code, "DISK");
+  assert.match(failure.message, /EFBIG.*free space/);
+  await assert.rejects(victim.status(), failure);
+  await victim.stop();
+
+  victim.wrapper = [];
+  await ensemble.start();
+  const reader = await closing(t, connect(victim.clientAddress));
+  assert.equal((await reader.exists("/")).version, 10);
+});
+
+test("a process ends by itself once its peer is closed, with clients connected and no quorum", async (t) => {
+  const ensemble = await startProcesses(t, 3);
+  const [last, frozen, dead] = ensemble.peers;
+  await closing(t, connect(last.clientAddress));
+  frozen.pause();
+  await dead.kill();
+
+  await last.stop();
+
+  assert.equal(last.failure, undefined);
+});
+
+test("one ensemble mixes MessagePorts and TCP", async (t) => {
+  const peers = await reserveAddresses(3);
+  const ensemble = new ProcessEnsemble();
+  t.after(() => ensemble.close());
+  const remote = await ensemble.add({ id: 3, peers });
+  // These two listen where nobody dials, so they reach each other by a port or not at all.
+  const listenHost = process.platform === "linux" ? "127.0.0.2" : "::1";
+  const local = await Promise.all([1, 2].map((id) => closing(t, startPeer({ id, peers, listenHost, memory: true }))));
+  await ensemble.start();
+  await Promise.all(local.map((peer) => peer.ready(PATIENTLY)));
+  await (await closing(t, connect(remote.clientAddress))).create("/a", "over TCP");
+
+  await remote.kill();
+  const client = await local[0].connect();
+  await client.set("/a", `${(await client.get("/a")).data}, by port`);
+  await ensemble.start();
+  await local[1].close();
+  await client.set("/a", `${(await client.get("/a")).data}, over TCP again`);
+
+  const reader = await closing(t, connect(remote.clientAddress));
+  assert.equal(`${(await reader.get("/a")).data}`, "over TCP, by port, over TCP again");
+});

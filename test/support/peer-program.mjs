@@ -1,0 +1,23 @@
+/** An application that hosts one peer from the built package, and lets its parent process call it. */
+import { startPeer } from "../../dist/index.js";
+
+const logAt = (level) => (_, message) => process.connected && process.send({ log: `${level}: ${message}` });
+const logger = Object.fromEntries(["debug", "info", "warn", "error"].map((level) => [level, logAt(level)]));
+
+let peer;
+const own = {
+  async start(options) {
+    peer = await startPeer({ ...options, logger });
+    peer.on("close", (error) => error && process.send({ failure: { code: error.code, message: error.message } }));
+  },
+  residentBytes: () => process.memoryUsage.rss(),
+};
+
+process.on("message", async ({ id, name, args }) => {
+  try {
+    process.send({ id, value: await (own[name] ? own[name](...args) : peer[name](...args)) });
+  } catch ({ code, message }) {
+    process.send({ id, error: { code, message } });
+  }
+});
+process.on("disconnect", () => peer?.close());
