@@ -39,6 +39,8 @@ export class Checker {
   committed = 0n;
   /** Clients' sessions, to ask for their leases. */
   readonly sessions = new Map<number, Session>();
+  /** Sessions that are being ended by force. */
+  readonly condemned = new Set<number>();
   readonly #cluster: Cluster;
   readonly #leaders = new Map<string, number>();
   readonly #proposed = new Map<string, string>();
@@ -118,7 +120,7 @@ export class Checker {
       this.#liveSessionIds.delete(id);
       this.#endedSessionIds.add(id);
       const leftMs = this.sessions.get(id)?.leaseLeftMs() ?? 0;
-      demand(leftMs <= 0, "a session outlives its lease", id, leftMs);
+      demand(leftMs <= 0 || this.condemned.has(id), "a session outlives its lease", id, leftMs);
     }
     for (const id of tree.sessions.keys()) {
       demand(!this.#endedSessionIds.has(id), "an ended session never returns", id);

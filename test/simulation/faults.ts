@@ -10,6 +10,8 @@ export class Nemesis {
   readonly counts: Record<string, number> = {};
   /** For reconfiguration, once connected. */
   admin: Client | undefined;
+  /** Whether sessions may be ended by force, which no lease can foresee. */
+  mayBreakLeases = false;
   readonly #cluster: Cluster;
   #isActive = true;
 
@@ -77,6 +79,28 @@ export class Nemesis {
       const { host } = this.#victim();
       for (const wire of this.#cluster.network.wires)
         wire.isMute ||= (wire.owner.host === host) !== (wire.remoteHost === host);
+    },
+    // Followers come back to the same leader while what they submitted is still uncommitted.
+    relinkWhileCommitsLag: () => {
+      const { leader, network, world, machines } = this.#cluster;
+      const { host } = this.#random.pick(machines);
+      for (const machine of machines) if (machine.host !== host) machine.stalledUntilMs = world.nowMs + 500;
+      this.#later(
+        250,
+        () =>
+          leader?.process &&
+          network
+            .wiresOf(leader.process)
+            .find(({ remoteHost }) => remoteHost === host)
+            ?.reset(),
+      );
+    },
+    expireSession: () => {
+      const { leader, checker } = this.#cluster;
+      const id = this.#random.pick([...(leader?.logic.tree.sessions.keys() ?? [])]);
+      if (!id || !this.mayBreakLeases) return;
+      checker.condemned.add(id);
+      leader.logic.expireSession(id, () => {});
     },
     reconfigure: () => this.#reconfigure(),
   };

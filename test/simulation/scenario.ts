@@ -16,6 +16,8 @@ const SESSION_TIMEOUT_MS_MAX = 2500;
 
 /** What the applications do, and how it is judged. */
 export interface Load {
+  /** It does not rely on leases, so sessions may be ended by force. */
+  ignoresLeases?: boolean;
   /** Runs until `stop`. */
   drive(client: Client): Promise<void>;
   stop(): void;
@@ -83,6 +85,7 @@ async function play(cluster: Cluster, load: Load) {
   const { world, machines, checker } = cluster;
   const { random } = world;
   const nemesis = new Nemesis(cluster);
+  nemesis.mayBreakLeases = load.ignoresLeases ?? false;
   const finish = async <Value>(promise: Promise<Value>, what: string) => {
     const state = world.watch(promise);
     demand(await world.run(LIVENESS_MS, () => state.isDone), what);

@@ -194,3 +194,23 @@ test("no election after a crash waits for a timeout", async () => {
     }
   }
 });
+
+test("a write resubmitted to the leader that already has it applies once", async () => {
+  const story = await Story.begin({ voters: 5 });
+  const [follower, ...others] = story.followers;
+  const client = await story.client(follower);
+  for (const machine of others) machine.stalledUntilMs = story.world.nowMs + 1000;
+  const write = client.set("/", "once");
+  story.world.watch(write);
+  await story.world.run(200);
+
+  story.network
+    .wiresOf(follower.process)
+    .find(({ remoteHost }) => remoteHost === story.leader.host)
+    .reset();
+
+  await story.finish(write);
+  await story.finish(client.sync());
+  assert.equal(follower.logic.counters.resubmissions, 1);
+  assert.equal(follower.logic.tree.stat("/").version, 1);
+});
