@@ -6,7 +6,20 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connect } from "@pocketzoo/client";
 
-const CLASS_PATH = "/usr/share/java/zookeeper.jar";
+/** TLS needs Netty, which the first jar's manifest does not bring in whole. */
+const NETTY = [
+  "buffer",
+  "codec",
+  "common",
+  "handler",
+  "resolver",
+  "transport",
+  "transport-native-epoll",
+  "transport-native-unix-common",
+];
+const CLASS_PATH = ["zookeeper", ...NETTY.map((part) => `netty-${part}`)]
+  .map((jar) => `/usr/share/java/${jar}.jar`)
+  .join(":");
 const MAIN_CLASS = "org.apache.zookeeper.server.quorum.QuorumPeerMain";
 const HOST = "127.0.0.1";
 const START_TIMEOUT_MS = 60_000;

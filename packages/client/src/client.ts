@@ -209,7 +209,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
   }
 
   #create<Result>(
-    types: Record<number, RequestType<Request.Creation, Result>>,
+    types: Request.Creators<Result>,
     plainOpcode: Opcode,
     path: string,
     data: Data | undefined,

@@ -44,7 +44,7 @@ export class Dialer {
   /** Calls `dial` when the next endpoint should be tried. */
   failed(endpoint: Endpoint, cause: Error, dial: () => void): void {
     this.stop();
-    this.#lastFailures.set(endpoint, cause.message);
+    this.#lastFailures.set(endpoint, cause.message.trim());
     this.#index = (this.#index + 1) % this.#endpoints.length;
     const wasStable = this.#runtime.monotonicMs() - this.#connectedAtMs >= STABLE_MS;
     this.#connectedAtMs = Number.POSITIVE_INFINITY;

@@ -51,7 +51,12 @@ export interface ClientOptions extends WaitOptions {
   readonly pendingBytesMax?: number | undefined;
 }
 
-const LIMIT_DEFAULTS = {
+type Limits = Record<
+  `${"session" | "connect" | "close"}TimeoutMs` | `${"request" | "reply" | "pending"}BytesMax` | "pendingRequestsMax",
+  number
+>;
+
+const LIMIT_DEFAULTS: Limits = {
   sessionTimeoutMs: 10_000,
   connectTimeoutMs: 10_000,
   closeTimeoutMs: 2_000,
@@ -61,7 +66,7 @@ const LIMIT_DEFAULTS = {
   pendingBytesMax: 256 * 2 ** 20,
 };
 
-export interface Settings extends Readonly<typeof LIMIT_DEFAULTS> {
+export interface Settings extends Readonly<Limits> {
   readonly runtime: Runtime;
   readonly chroot: Chroot;
   readonly session: SessionKey | undefined;
@@ -75,7 +80,7 @@ export interface Settings extends Readonly<typeof LIMIT_DEFAULTS> {
 const INT_MAX = 2 ** 31 - 1;
 
 /** Returns `value` if it is a whole number in the range. */
-export function checkInteger(name: string, value: number, min: number, max = INT_MAX): number {
+export function checkInteger(name: string, value: number, min: number, max: number = INT_MAX): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
   throw new InvalidOptionError(`${name} must be a whole number from ${min} to ${max}, but it is ${String(value)}.`);
 }
@@ -91,7 +96,7 @@ export function checkCredential({ scheme, credential }: Credential): Credential 
 
 export function resolveOptions(options: ClientOptions & { readonly runtime?: Runtime | undefined }): Settings {
   const limits = { ...LIMIT_DEFAULTS };
-  for (const name of Object.keys(limits) as (keyof typeof limits)[]) {
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
     limits[name] = checkInteger(name, options[name] ?? limits[name], 1);
   }
   const { session, sasl, afterExpiry = "reopen" } = options;

@@ -79,9 +79,9 @@ export interface CreatedNode {
 }
 
 /** One type for each opcode that can create a node. */
-function creators<Result>(
-  decode: (reader: Reader, settings: Settings) => Result,
-): Record<number, RequestType<Creation, Result>> {
+export type Creators<Result> = Record<number, RequestType<Creation, Result>>;
+
+function creators<Result>(decode: (reader: Reader, settings: Settings) => Result): Creators<Result> {
   const opcodes = [Opcode.create, Opcode.create2, Opcode.createContainer, Opcode.createTtl];
   const typeFor = (opcode: Opcode): RequestType<Creation, Result> => ({
     opcode,
@@ -93,9 +93,9 @@ function creators<Result>(
   return Object.fromEntries(opcodes.map((opcode) => [opcode, typeFor(opcode)]));
 }
 
-export const CREATE = creators(readPath);
+export const CREATE: Creators<string> = creators(readPath);
 
-export const CREATE_WITH_STAT = creators<CreatedNode>((reader, settings) => ({
+export const CREATE_WITH_STAT: Creators<CreatedNode> = creators((reader, settings) => ({
   path: readPath(reader, settings),
   stat: readStat(reader),
 }));

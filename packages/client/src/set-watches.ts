@@ -1,21 +1,22 @@
 import { Opcode, writeStrings, Xid } from "@pocketzoo/protocol";
 import type { Connection } from "./connection.ts";
 
-/** In the order of the wire format, which is also the order that a server with one mode for each path needs. */
 const LISTS = ["data", "exist", "child", "persistent", "recursive"] as const;
-const ONE_SHOT_LIST_COUNT = 3;
+const ONE_SHOT_LISTS = LISTS.slice(0, 3);
+/** Where the latest mode wins, none of these displaces an earlier one that it does not cover. */
+const SENDING_ORDER = ["data", "exist", "recursive", "child", "persistent"] as const;
 const BATCH_BYTES_MAX = 128 * 1024;
 
 export type WatchLists = Record<(typeof LISTS)[number], string[]>;
 
 /** Sets watches on a new connection. The server fires at once those whose node changed after `sinceZxid`. */
 export function setWatches(connection: Connection, lists: WatchLists, sinceZxid: bigint, bytesMax: number): void {
-  for (const [index, name] of LISTS.entries()) {
-    const lasting = index >= ONE_SHOT_LIST_COUNT;
+  for (const name of SENDING_ORDER) {
+    const lasting = name === "persistent" || name === "recursive";
     for (const batch of batches(lists[name], Math.min(BATCH_BYTES_MAX, bytesMax / 2))) {
       connection.send(Xid.setWatches, lasting ? Opcode.setWatches2 : Opcode.setWatches, (writer) => {
         writer.long(sinceZxid);
-        for (const other of lasting ? LISTS : LISTS.slice(0, ONE_SHOT_LIST_COUNT)) {
+        for (const other of lasting ? LISTS : ONE_SHOT_LISTS) {
           writeStrings(writer, other === name ? batch : []);
         }
       });

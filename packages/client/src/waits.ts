@@ -76,7 +76,7 @@ export class Waiters {
   }
 
   /** Wakes the `count` that have waited longest. */
-  wake(count = Number.POSITIVE_INFINITY): void {
+  wake(count: number = Number.POSITIVE_INFINITY): void {
     let left = count;
     for (const waker of this.#wakers) {
       if (left-- <= 0) return;

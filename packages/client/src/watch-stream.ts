@@ -34,6 +34,7 @@ export class BufferedStream implements WatchStream {
 
   /** When the buffer is full, one `resync` replaces all of it. */
   push(event: WatchEvent): void {
+    if (this.#onClose === undefined) return;
     const reader = this.#readers.shift();
     if (reader) {
       reader({ done: false, value: event });

@@ -9,8 +9,8 @@ import { BufferedStream, type WatchEvent, type WatchStream } from "./watch-strea
 
 export interface ReadOptions extends WaitOptions {
   /**
-   * Called once, at the next change to what was read, or with `resync` if the session ends first. It survives
-   * reconnections. Aborting `signal` removes it, even after the read has returned.
+   * Called once, at the next change to what was read, or with `resync` if the watch is lost first, as when the
+   * session ends. It survives reconnections. Aborting `signal` removes it, even after the read has returned.
    */
   readonly watch?: ((event: WatchEvent) => void) | undefined;
 }
@@ -36,9 +36,8 @@ class Watched {
   readonly streams = new Set<BufferedStream>();
   /** Unanswered reads that will add a one-shot watch. */
   reads = 0;
-  /** The lasting watches that the server has been asked for. One may outlive its streams, to serve one-shot watches. */
-  persistent = false;
-  recursive = false;
+  /** The lasting watch that the server has been asked for. It may outlive its streams, to serve the others. */
+  mode: keyof typeof WatchMode | undefined;
   /** The server may hold a watch that will not go by itself. */
   needsRemoval = false;
 }
@@ -47,8 +46,12 @@ const EVENT_NAMES = new Map(Object.entries(EventType).map(([name, type]) => [typ
 const EVENTS_MAX = 10_000;
 
 /**
- * The client's side of its watches. Before 3.9 a server keeps one mode for each path and cannot remove modes singly.
- * So a one-shot watch rides on a lasting one where there is one, and a path's watches are removed together, at the end.
+ * The client's side of its watches. Before 3.9 a server keeps only the latest mode for a path's data and the latest
+ * for its children, and cannot remove modes singly. Hence, on every server:
+ *
+ * - A one-shot watch rides on a lasting one that covers it.
+ * - A path has one lasting watch. If that is recursive, `childrenChanged` is derived from the children's own events.
+ * - A path's watches are removed together, when the last watcher has gone.
  */
 export class Watches {
   readonly #requests: RequestQueue;
@@ -116,11 +119,15 @@ export class Watches {
       for (const oneShot of watched.oneShots) {
         if (type === "deleted" || aboutChildren === (oneShot.list === "child")) fire(watched, oneShot, type);
       }
-      this.#push(watched, type, serverPath, (stream) => !(aboutChildren && stream.recursive));
+      if (!aboutChildren || watched.mode !== "recursive") this.#push(watched, type, serverPath, () => true);
       this.#tidy(serverPath, watched);
     }
-    if (aboutChildren || this.#recursiveCount === 0) return;
-    for (let ancestor = serverPath; ancestor !== "/"; ) {
+    if (aboutChildren || serverPath === "/") return;
+    const parent = this.#byPath.get(parentPath(serverPath));
+    if (parent?.mode === "recursive" && type !== "dataChanged") {
+      this.#push(parent, "childrenChanged", parentPath(serverPath), (stream) => !stream.recursive);
+    }
+    for (let ancestor = serverPath; ancestor !== "/" && this.#recursiveCount > 0; ) {
       ancestor = parentPath(ancestor);
       const above = this.#byPath.get(ancestor);
       if (above) this.#push(above, type, serverPath, (stream) => stream.recursive);
@@ -131,13 +138,9 @@ export class Watches {
   restore(): WatchLists {
     const lists: WatchLists = { data: [], exist: [], child: [], persistent: [], recursive: [] };
     for (const [serverPath, watched] of this.#byPath) {
-      if (watched.reads === 0) {
-        watched.persistent = [...watched.streams].some((stream) => !stream.recursive);
-        watched.recursive = [...watched.streams].some((stream) => stream.recursive);
-      }
+      if (watched.reads === 0 && watched.streams.size === 0) watched.mode = undefined;
       for (const list of new Set([...watched.oneShots].map((oneShot) => oneShot.list))) lists[list].push(serverPath);
-      if (watched.persistent) lists.persistent.push(serverPath);
-      if (watched.recursive) lists.recursive.push(serverPath);
+      if (watched.mode) lists[watched.mode].push(serverPath);
       for (const stream of watched.streams) stream.resync();
     }
     return lists;
@@ -167,7 +170,7 @@ export class Watches {
     const serverPath = type === GET_CONFIG ? CONFIG_PATH : this.#chroot.toServer(path);
     const watched = this.#watched(serverPath);
     const onChildren = type.opcode === Opcode.getChildren || type.opcode === Opcode.getChildren2;
-    const covered = watched.persistent || (watched.recursive && !onChildren);
+    const covered = watched.mode === "persistent" || (watched.mode === "recursive" && !onChildren);
     watched.reads++;
     return this.#requests.send(type, path, !covered, signal, (code) => {
       watched.reads--;
@@ -190,16 +193,18 @@ export class Watches {
     if (this.#byPath.get(serverPath) !== watched) this.#retire(watched);
   }
 
-  /** Where a server keeps one mode, the recursive one must be the last it hears, since it covers the other. */
-  async #register(serverPath: string, watched: Watched, recursive: boolean): Promise<void> {
-    const interrupted = watched.recursive && !recursive && !watched.persistent;
-    watched[recursive ? "recursive" : "persistent"] = true;
+  /** A recursive watch may displace whatever watched the path's children, so those watchers are told to look again. */
+  #register(serverPath: string, watched: Watched, recursive: boolean): Promise<void> {
+    const displaced = recursive && watched.mode === "persistent" ? [...watched.streams] : [];
+    const mode = recursive ? "recursive" : (watched.mode ?? "persistent");
+    watched.mode = mode;
     watched.needsRemoval = true;
-    const modes = [watched.recursive ? WatchMode.recursive : WatchMode.persistent];
-    if (interrupted) modes.unshift(WatchMode.persistent);
-    await Promise.all(modes.map((mode) => this.#requests.send(ADD_WATCH, serverPath, mode)));
-    if (!interrupted) return;
-    for (const stream of watched.streams) if (stream.recursive) stream.resync();
+    return this.#requests.send(ADD_WATCH, serverPath, WatchMode[mode], undefined, () => {
+      if (mode !== "recursive") return;
+      for (const stream of displaced) if (!stream.recursive) stream.resync();
+      for (const oneShot of watched.oneShots) if (oneShot.list === "child") fire(watched, oneShot, "resync");
+      this.#tidy(serverPath, watched);
+    });
   }
 
   #push(

@@ -46,8 +46,8 @@ export class PocketzooError extends Error {
     this.name = errorName(this.code);
   }
 
-  get [BRAND](): true {
-    return true;
+  static {
+    Object.defineProperty(PocketzooError.prototype, BRAND, { value: true });
   }
 
   static override [Symbol.hasInstance](value: unknown): boolean {

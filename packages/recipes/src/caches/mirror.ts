@@ -21,7 +21,7 @@ function unlessUnreadable(error: unknown): undefined {
 export abstract class Mirror<Item> extends Follower<MirrorEvents<Item>> {
   readonly path: string;
   /** By path. */
-  protected readonly items = new Map<string, Item>();
+  protected readonly items: Map<string, Item> = new Map();
   readonly #nodes = new Map<string, NodeData>();
   readonly #extent: Extent;
   #changed = false;

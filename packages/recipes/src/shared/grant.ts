@@ -12,8 +12,9 @@ import type { Ticket } from "./ticket.ts";
 /** Something held on the session's lease. */
 export interface Holding extends AsyncDisposable {
   /**
-   * True only while nobody else can have been granted it. Reads only clocks, so it is right straight after a freeze.
-   * Once false it stays false. A pause after the check can outdate it: only a token or `commit` is proof against that.
+   * True only while the session cannot have expired. Reads only clocks, so it is right straight after a freeze, and
+   * once false it stays false. A pause after the check can outdate it, as can an operator who deletes the node or
+   * ends the session: only a token or `commit` is proof against those.
    */
   readonly held: boolean;
   /** Aborts with `LockLostError` or `LockReleasedError` when `held` turns false, as soon as the event loop runs. */

@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { parseConnectString } from "../src/index.ts";
+import { scripted } from "./scripted.ts";
+
+test("a connect string has names, IPv6 addresses, default ports and a chroot", () => {
+  assert.deepEqual(parseConnectString(" app-1:2182, [::1]:2183 ,[fe80::1%eth0],10.0.0.1,/app/prod\n"), {
+    addresses: [
+      { host: "app-1", port: 2182 },
+      { host: "::1", port: 2183 },
+      { host: "fe80::1%eth0", port: 2181 },
+      { host: "10.0.0.1", port: 2181 },
+    ],
+    chroot: "/app/prod",
+  });
+});
+
+test("a bad connect string is refused, without repeating a password", () => {
+  const texts = [undefined, "", "/app", "::1", "[nope]:1", "a:0", "a:65536", "a:b", "a b", "zk://a", "ann:hunter2@a:1"];
+  for (const text of texts) {
+    assert.throws(
+      () => parseConnectString(text),
+      (error) => error.code === "INVALID_OPTION" && !/hunter2/.test(error.message),
+    );
+  }
+});
+
+test("a bad option is refused by name", async () => {
+  const cases = {
+    sessionTimeoutMs: "5000",
+    connectTimeoutMs: 0,
+    afterExpiry: "panic",
+    session: { id: 1 },
+    sasl: { user: "a" },
+  };
+  for (const [name, value] of Object.entries(cases)) {
+    await assert.rejects(scripted({ [name]: value }), { code: "INVALID_OPTION", message: new RegExp(name) });
+  }
+  await assert.rejects(scripted({ chroot: "/app/" }), { code: "BAD_ARGUMENTS" });
+});
