@@ -79,7 +79,7 @@ function flagLines(flags: Record<string, Flag>): string[] {
 }
 
 /** Reads a whole number in decimal. */
-export function wholeNumber(name: string, text: string, min = 0, max = 2 ** 31 - 1): number {
+export function wholeNumber(name: string, text: string, min: number = 0, max: number = 2 ** 31 - 1): number {
   const value = /^[+-]?\d+$/.test(text) ? Number(text) : Number.NaN;
   if (value >= min && value <= max) return value;
   return refuse(`${name} is ${JSON.stringify(text)}, but must be a whole number from ${min} to ${max}.`);

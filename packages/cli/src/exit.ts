@@ -41,9 +41,10 @@ export function refuse(problem: string): never {
   throw new InvalidOptionError(problem);
 }
 
-/** Aborts on the first SIGINT or SIGTERM. A second one of the same kind ends the process at once. */
+/** Aborts on SIGINT or SIGTERM, or when the output cannot be written. A repeated signal ends the process at once. */
 export function stopSignal(): AbortSignal {
   const stopping = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopping.abort());
+  process.stdout.once("error", () => stopping.abort());
   return stopping.signal;
 }

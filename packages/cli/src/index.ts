@@ -6,22 +6,53 @@ import { columns, report, toJson, writeLines } from "./output.ts";
 /** Each command is loaded on demand, so that `serve` starts fast and stays small. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> = {
   serve: ["Run one peer in the foreground", async () => (await import("./commands/serve.ts")).serve],
+  ls: ["List a znode's children", async () => (await import("./commands/read.ts")).ls],
+  tree: ["List a znode and its descendants", async () => (await import("./commands/tree.ts")).tree],
+  get: ["Print a znode's data", async () => (await import("./commands/read.ts")).get],
+  stat: ["Print a znode's Stat", async () => (await import("./commands/read.ts")).stat],
+  watch: ["Print a znode's events as they happen", async () => (await import("./commands/read.ts")).watch],
+  create: ["Create a znode", async () => (await import("./commands/write.ts")).create],
+  set: ["Replace a znode's data", async () => (await import("./commands/write.ts")).set],
+  rm: ["Delete a znode", async () => (await import("./commands/write.ts")).rm],
+  status: ["Show each peer's role, zxid and lag", async () => (await import("./commands/status.ts")).status],
+  "safe-to-stop": [
+    "Ask whether the quorum would outlast one peer",
+    async () => (await import("./commands/status.ts")).safeToStop,
+  ],
+  "members list": ["List the ensemble's members", async () => (await import("./commands/members.ts")).list],
+  "members add": ["Add a peer, or change its address", async () => (await import("./commands/members.ts")).add],
+  "members remove": ["Remove a peer", async () => (await import("./commands/members.ts")).remove],
+  "members promote": ["Make an observer a voter", async () => (await import("./commands/members.ts")).promote],
+  backup: ["Copy a data directory's tree to a file", async () => (await import("./commands/data.ts")).backup],
+  restore: ["Found a new ensemble from a backup", async () => (await import("./commands/data.ts")).restore],
+  recover: [
+    "Found a new ensemble from the survivor of a lost quorum",
+    async () => (await import("./commands/data.ts")).recover,
+  ],
+  import: ["Convert Apache ZooKeeper's data", async () => (await import("./commands/data.ts")).importData],
+  verify: ["Check a data directory for damage", async () => (await import("./commands/data.ts")).verify],
 };
 
 /** Runs the command line `argv`, which lacks the program's name, and resolves with the exit code. */
 export async function main(argv: string[]): Promise<number> {
   const json = argv.includes("--json");
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", ignore);
+  let outputFailure: Error | undefined;
+  // A reader that has seen enough, such as `head`, is no failure. Nor is a lost log a reason to stop a peer.
+  process.stdout.on("error", (error) => {
+    if (error.code !== "EPIPE") outputFailure ??= error;
+  });
+  process.stderr.on("error", () => {});
   try {
-    return await dispatch(argv, json);
+    const exitCode = await dispatch(argv, json);
+    await new Promise((flushed) => process.stdout.write("", () => setImmediate(flushed)));
+    if (outputFailure) throw outputFailure;
+    return exitCode;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     writeLines(process.stderr, [json ? toJson({ error: { code, message } }) : `pocketzoo: ${message}`]);
     return exitCodeOf(error);
   }
 }
-
-function ignore(): void {}
 
 async function dispatch(argv: string[], json: boolean): Promise<number> {
   const [first = "--help", ...rest] = argv;

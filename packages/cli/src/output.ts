@@ -23,6 +23,11 @@ export function report({ json }: { json?: boolean | undefined }, value: unknown,
   writeLines(process.stdout, json ? [toJson(value)] : lines);
 }
 
+/** Says something beside the result, on stderr. */
+export function remark({ json }: { json?: boolean | undefined }, message: string): void {
+  writeLines(process.stderr, [json ? toJson({ message }) : message]);
+}
+
 export function columns(rows: readonly (readonly string[])[]): string[] {
   const cells = rows.map((row) => row.map(printable));
   const widths = cells[0]?.map((_, at) => cells.reduce((width, row) => Math.max(width, row[at]?.length ?? 0), 0));

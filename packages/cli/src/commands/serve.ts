@@ -1,7 +1,8 @@
-import { once } from "node:events";
 import { resolve } from "node:path";
-import { type PeerOptions, startPeer } from "@pocketzoo/peer";
-import { command } from "../command.ts";
+import type { Address } from "@pocketzoo/client";
+import { type Logger, type PeerOptions, startPeer } from "@pocketzoo/peer";
+import { configure, validatePeerOptions } from "@pocketzoo/peer/internals";
+import { type Command, command, wholeNumber } from "../command.ts";
 import { readZooCfg, type ZooCfg } from "../config/zoo-cfg.ts";
 import { Exit, stopSignal } from "../exit.ts";
 import { stderrLogger } from "../logger.ts";
@@ -9,10 +10,21 @@ import { fieldLines, report } from "../output.ts";
 
 const HIDDEN = "(hidden)";
 
-export const serve = command({
+export const serve: Command = command({
   operands: ["[zoo.cfg]"],
   flags: {
     check: { type: "boolean", help: "Print the resolved settings, without secrets, and start nothing" },
+    http: {
+      type: "string",
+      value: "[HOST:]PORT",
+      help: "Serve /metrics, /ready, /live and a status page. HOST defaults to 127.0.0.1",
+    },
+    "http-name": {
+      type: "string",
+      multiple: true,
+      value: "NAME",
+      help: "A host name that browsers may use for the page",
+    },
   },
   notes: [
     "With no file: one peer on 127.0.0.1:2181, with its data in ./pocketzoo-data.",
@@ -22,28 +34,43 @@ export const serve = command({
     const logger = stderrLogger(flags.json ?? false);
     const { options, warnings } = path === undefined ? defaults() : readZooCfg(path, process.env);
     for (const warning of warnings) logger.warn({}, warning);
+    const http = flags.http === undefined ? undefined : httpAddress(flags.http);
     if (flags.check) {
-      const settings = withoutSecrets(options);
+      validatePeerOptions(options);
+      configure(options);
+      const settings = { ...withoutSecrets(options), http };
       report(flags, settings, fieldLines(settings));
-      return Exit.ok;
+    } else {
+      await runPeer(options, logger, http, flags["http-name"]);
     }
-
-    const signal = stopSignal();
-    const peer = await startPeer({ ...options, logger });
-    const closed = once(peer, "close");
-    const { id, clientPort, secureClientPort } = peer;
-    logger.info(
-      { id, dataDir: options.dataDir, clientHost: options.clientHost, clientPort, secureClientPort },
-      "Started",
-    );
-    if (signal.aborted) void peer.close();
-    signal.addEventListener("abort", () => void peer.close());
-    const [failure] = await closed;
-    if (failure) throw failure;
-    logger.info({ id }, "Stopped");
     return Exit.ok;
   },
 });
+
+async function runPeer(options: PeerOptions, logger: Logger, http?: Address, httpNames: string[] = []): Promise<void> {
+  const signal = stopSignal();
+  const peer = await startPeer({ ...options, logger });
+  const stopped = new Promise<Error | undefined>((stop) => {
+    peer.once("close", stop);
+    signal.addEventListener("abort", () => stop(undefined));
+  });
+  try {
+    const httpPort = http && (await (await import("../http.ts")).serveHttp(peer, http, httpNames));
+    const { id, clientPort, secureClientPort } = peer;
+    logger.info({ id, dataDir: options.dataDir, clientPort, secureClientPort, httpPort }, "Started");
+    const failure = signal.aborted ? undefined : await stopped;
+    if (failure) throw failure;
+  } finally {
+    await peer.close();
+  }
+  logger.info({ id: peer.id }, "Stopped");
+}
+
+function httpAddress(text: string): Address {
+  const colon = text.lastIndexOf(":");
+  const host = text.slice(0, Math.max(0, colon)).replace(/^\[(.*)\]$/, "$1") || "127.0.0.1";
+  return { host, port: wholeNumber("The port of --http", text.slice(colon + 1), 0, 65_535) };
+}
 
 function defaults(): ZooCfg {
   return { options: { dataDir: resolve("pocketzoo-data"), clientHost: "127.0.0.1", clientPort: 2181 }, warnings: [] };

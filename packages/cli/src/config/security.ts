@@ -12,7 +12,7 @@ const SECRET_KEY = "pocketzoo.secretFile";
 const SECRET_LENGTH_MIN = 16;
 const BUILT_IN_PROVIDER = /^org\.apache\.zookeeper\.server\.auth\.(SASL|X509|IP|Digest)AuthenticationProvider$/;
 
-export const SECRET_REMEDY =
+export const SECRET_REMEDY: string =
   `Give every server the same secret of at least ${SECRET_LENGTH_MIN} characters, in a file that ${SECRET_KEY} ` +
   "names or in the variable POCKETZOO_SECRET, or set sslQuorum=true with PEM stores.";
 

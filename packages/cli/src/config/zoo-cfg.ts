@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import type { PeerOptions } from "@pocketzoo/peer";
+import { isLoopback } from "@pocketzoo/peer/internals";
+import { parseAddress } from "@pocketzoo/peer/logic";
 import { refuse } from "../exit.ts";
 import { Keys } from "./keys.ts";
-import { readClientSecurity, readLinkSecurity } from "./security.ts";
-import { EVERY_INTERFACE, readClientPort, readId, readServers } from "./servers.ts";
+import { readClientSecurity, readLinkSecurity, SECRET_REMEDY } from "./security.ts";
+import { EVERY_INTERFACE, readClientPort, readId, readServers, type Servers } from "./servers.ts";
 import { refuseUnsupported } from "./unsupported.ts";
 
 const MIB = 1024 * 1024;
@@ -38,6 +40,7 @@ export function readZooCfg(path: string, env: NodeJS.ProcessEnv): ZooCfg {
     ...readLinkSecurity(keys, env),
   };
   refuseUnsupported(keys);
+  refuseOpenLinks(options, servers);
 
   if (options.clientPort === undefined && options.secureClientPort === undefined) {
     if (isStandalone) refuse(`${path} has no clientPort, so nothing could reach this server. Add clientPort=2181.`);
@@ -51,6 +54,13 @@ export function readZooCfg(path: string, env: NodeJS.ProcessEnv): ZooCfg {
   const ignored = keys.unread();
   if (ignored.length > 0) warnings.push(`These keys have no effect here: ${ignored.toSorted().join(", ")}.`);
   return { options, warnings };
+}
+
+function refuseOpenLinks({ peers, listenHost, secret, peerTls }: PeerOptions, servers: Servers): void {
+  if (!peers || secret || peerTls) return;
+  const remote = [...servers].find(([, { address }]) => !isLoopback(parseAddress(address)?.host ?? ""));
+  const cause = remote ? `server.${remote[0]} is at ${remote[1].address}` : listenHost && "quorumListenOnAllIPs is on";
+  if (cause) refuse(`Peer links would reach beyond loopback unprotected: ${cause}. ${SECRET_REMEDY}`);
 }
 
 function readLinks(keys: Keys, tickMs: number): PeerOptions {

@@ -1,0 +1,105 @@
+import { DataDamagedError } from "@pocketzoo/storage";
+import { type Command, command } from "../command.ts";
+import * as data from "../data/index.ts";
+import { Exit, refuse } from "../exit.ts";
+import { fieldLines, remark, report } from "../output.ts";
+import { withProgress } from "../progress.ts";
+
+const LOG_DIR = { type: "string", value: "DIR", help: "The peer's dataLogDir, if it has one" } as const;
+const REPLACE = { type: "boolean", help: "Replace the data in DATA_DIR. Its old files are kept" } as const;
+const NEXT_STEP = "Start this peer, and every other with an empty data directory.";
+
+/** Runs a job on a data directory, and prints its summary. */
+async function perform<Summary extends object>(
+  label: string,
+  flags: { readonly json?: boolean; readonly "log-dir"?: string },
+  dataDir: string,
+  job: (options: data.DataOptions) => Promise<Summary>,
+): Promise<Summary> {
+  const summary = await withProgress(label, (onProgress) => job({ dataDir, dataLogDir: flags["log-dir"], onProgress }));
+  report(flags, summary, fieldLines(summary));
+  return summary;
+}
+
+export const backup: Command = command({
+  operands: ["DATA_DIR", "FILE"],
+  flags: { "log-dir": LOG_DIR, force: { type: "boolean", help: "Replace FILE if it exists" } },
+  notes: ["The peer may be running. Exits with 7 if the backup may lack the peer's last writes."],
+  async run(flags, dataDir, file) {
+    const { isComplete } = await perform("Backing up", flags, dataDir, (options) =>
+      data.backup({ ...options, file, force: flags.force }),
+    );
+    if (isComplete) return Exit.ok;
+    remark(flags, "The backup is sound, but lacks this peer's last writes. Prefer one from a peer that has a quorum.");
+    return Exit.no;
+  },
+});
+
+export const restore: Command = command({
+  operands: ["FILE", "DATA_DIR"],
+  flags: { "log-dir": LOG_DIR, force: REPLACE },
+  notes: [`Afterwards: ${NEXT_STEP}`],
+  async run(flags, file, dataDir) {
+    await perform("Restoring", flags, dataDir, (options) => data.restore({ ...options, file, force: flags.force }));
+    remark(flags, NEXT_STEP);
+    return Exit.ok;
+  },
+});
+
+export const recover: Command = command({
+  operands: ["DATA_DIR"],
+  flags: { "log-dir": LOG_DIR, force: { type: "boolean", help: "Confirm that the old ensemble is gone for good" } },
+  notes: ['Run it on one stopped survivor: the one for which "verify" shows the highest epoch, then zxid.'],
+  async run(flags, dataDir) {
+    if (!flags.force) {
+      refuse(
+        "recover founds a new ensemble, without the sessions and without any write that this peer missed. " +
+          "Stop every peer of the old one for good, then add --force.",
+      );
+    }
+    await perform("Recovering", flags, dataDir, data.recover);
+    remark(flags, NEXT_STEP);
+    return Exit.ok;
+  },
+});
+
+export const importData: Command = command({
+  operands: ["ZOOKEEPER_DIR", "[DATA_DIR]"],
+  flags: {
+    "source-log-dir": { type: "string", value: "DIR", help: "ZooKeeper's dataLogDir, if it has one" },
+    "log-dir": LOG_DIR,
+    force: REPLACE,
+  },
+  notes: ["Stop ZooKeeper first. Without DATA_DIR it converts in place. ZooKeeper's files are never changed."],
+  async run(flags, sourceDir, dataDir) {
+    // In place, the same zoo.cfg goes on to serve, so both log directories are its dataLogDir.
+    const sharedLogDir = dataDir === undefined ? (flags["log-dir"] ?? flags["source-log-dir"]) : undefined;
+    await perform("Importing", flags, dataDir ?? sourceDir, (options) =>
+      data.importZooKeeper({
+        ...options,
+        dataLogDir: options.dataLogDir ?? sharedLogDir,
+        sourceDir,
+        sourceLogDir: flags["source-log-dir"] ?? sharedLogDir,
+        force: flags.force,
+      }),
+    );
+    remark(flags, NEXT_STEP);
+    return Exit.ok;
+  },
+});
+
+export const verify: Command = command({
+  operands: ["DATA_DIR"],
+  flags: { "log-dir": LOG_DIR },
+  notes: ["It writes nothing. Exits with 7 if the data is damaged."],
+  async run(flags, dataDir) {
+    try {
+      await perform("Verifying", flags, dataDir, data.verify);
+      return Exit.ok;
+    } catch (error) {
+      if (!(error instanceof DataDamagedError)) throw error;
+      report(flags, { problem: error.message }, [error.message]);
+      return Exit.no;
+    }
+  },
+});

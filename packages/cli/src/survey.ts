@@ -1,0 +1,72 @@
+/** Asks servers how they are, by four-letter words: those need neither a session nor a quorum. */
+import { type Endpoint, parseConnectString, tcpEndpoint } from "@pocketzoo/client";
+import type { MemberStatus, PeerStatus } from "@pocketzoo/peer";
+import { type ServerValues, serversOf } from "./remote.ts";
+
+const ANSWER_BYTES_MAX = 1024 * 1024;
+
+/** `PeerStatus` as the word `zoos` gives it. */
+export interface Zoos extends Omit<PeerStatus, "zxid" | "members"> {
+  readonly zxid: string;
+  readonly members: readonly (Omit<MemberStatus, "zxid"> & { readonly zxid?: string })[];
+}
+
+export interface Answer {
+  readonly server: string;
+  /** From a Pocketzoo peer. */
+  readonly zoos?: Zoos;
+  /** From an Apache ZooKeeper that is serving. */
+  readonly srvr?: { readonly mode: string; readonly zxid: string };
+  /** Why there is neither. */
+  readonly problem?: string;
+}
+
+export function survey(flags: ServerValues): Promise<Answer[]> {
+  const { connectString, tls, timeoutMs } = serversOf(flags);
+  const endpoints = parseConnectString(connectString).addresses.map((address) => tcpEndpoint(address, tls));
+  return Promise.all(endpoints.map((endpoint) => question(endpoint, AbortSignal.timeout(timeoutMs))));
+}
+
+async function question(endpoint: Endpoint, deadline: AbortSignal): Promise<Answer> {
+  const server = endpoint.name;
+  // Apache ZooKeeper hangs up on a word that it does not know.
+  const zoos = parseZoos((await ask(endpoint, "zoos", deadline)).text);
+  if (zoos) return { server, zoos };
+  const { text, cause } = await ask(endpoint, "srvr", deadline);
+  const [mode, zxid] = [/^Mode: (\S+)/m.exec(text)?.[1], /^Zxid: (0x[\da-f]{1,16})$/m.exec(text)?.[1]];
+  if (mode && zxid) return { server, srvr: { mode, zxid } };
+  if (text.includes("not currently serving")) return { server, problem: "it has no quorum" };
+  return { server, problem: cause ? `it is unreachable (${cause})` : "it gave no status: check the port and --tls" };
+}
+
+function parseZoos(text: string): Zoos | undefined {
+  try {
+    const status: Zoos = JSON.parse(text);
+    return Array.isArray(status.members) ? status : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function ask(endpoint: Endpoint, word: string, deadline: AbortSignal): Promise<{ text: string; cause?: string }> {
+  return new Promise((resolve) => {
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    const finish = (cause?: string): void => {
+      channel.close();
+      resolve({ text: Buffer.concat(chunks).toString(), cause });
+    };
+    const channel = endpoint.open({
+      received(chunk) {
+        chunks.push(chunk);
+        bytes += chunk.length;
+        if (bytes > ANSWER_BYTES_MAX) finish("its answer is too long");
+      },
+      closed: (error) => finish(error?.message),
+    });
+    channel.write(Buffer.from(word));
+    const giveUp = (): void => finish("no answer within --timeout");
+    if (deadline.aborted) giveUp();
+    deadline.addEventListener("abort", giveUp);
+  });
+}
