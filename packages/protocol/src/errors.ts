@@ -54,7 +54,7 @@ export class PocketzooError extends Error {
     if (typeof value !== "object" || value === null || !(BRAND in value)) return false;
     // biome-ignore lint/complexity/noThisInStatic: `this` is the subclass being tested for
     const { code } = this;
-    return code === PocketzooError.code || code === (value as PocketzooError).code;
+    return code === PocketzooError.code || code === (value as { code?: unknown }).code;
   }
 }
 
