@@ -10,6 +10,7 @@ import {
   openFile,
   readManifest,
 } from "@pocketzoo/storage";
+import { blaming } from "./loading.ts";
 import type { DataOptions, Progress } from "./options.ts";
 
 const ATTEMPTS_MAX = 20;
@@ -36,12 +37,13 @@ export class FrozenDirectory {
   readonly #files = new Map<string, DiskFile>();
 
   private constructor(directory: DirectoryDisk) {
-    const manifest = readManifest(directory);
+    const path = directory.locate("manifest");
+    const manifest = blaming(path, () => readManifest(directory));
     if (!manifest) throw noData(directory.directories[0]);
     this.manifest = manifest;
     this.#directory = directory;
     try {
-      for (const name of filesOf(manifest)) {
+      for (const name of blaming(path, () => filesOf(manifest))) {
         const file = directory.open(name);
         this.#files.set(name, file);
         if (name === manifest.openSegment) this.#files.set(name, settledCopy(file));
