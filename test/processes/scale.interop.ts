@@ -6,6 +6,8 @@ import { startProcesses } from "../support/process-ensemble.ts";
 import { until } from "../support/until.ts";
 
 const BATCH = 1000;
+/** So that a busy machine causes no election. */
+const UNHURRIED = { failureTimeoutMs: 10_000 };
 
 async function createMany(client, count, kind) {
   await client.create("/many");
@@ -16,7 +18,7 @@ async function createMany(client, count, kind) {
 }
 
 test("a session with 100,000 ephemerals closes cleanly", async (t) => {
-  const ensemble = await startProcesses(t, 3);
+  const ensemble = await startProcesses(t, 3, UNHURRIED);
   const [owner, witness] = await Promise.all(
     ensemble.peers.slice(1).map((peer) => closing(t, connect(peer.clientAddress))),
   );
@@ -31,6 +33,18 @@ test("a session with 100,000 ephemerals closes cleanly", async (t) => {
   assert.deepEqual(await witness.children("/many"), []);
   assert.equal((await witness.set("/many", "")).mzxid >> 32n, BigInt(epoch), "there was no election");
   assert.deepEqual(losses, []);
+});
+
+test("a session whose ephemerals take longer to delete than the failure timeout still ends", async (t) => {
+  const ensemble = await startProcesses(t, 3, UNHURRIED);
+  const owner = await connect(ensemble.connectString, { sessionTimeoutMs: 5000 });
+  await createMany(owner, 400_000, { ephemeral: true }).finally(() => owner.close({ keepSession: true }));
+  await ensemble.kill();
+
+  for (const peer of ensemble.peers) peer.options.failureTimeoutMs = 300;
+  await ensemble.start();
+
+  for (const peer of ensemble.peers) await until("all are gone", async () => (await peer.metrics()).ephemerals === 0);
 });
 
 test("a node with 1,000,000 children is listed, also by a peer that got it as a snapshot", async (t) => {

@@ -6,7 +6,7 @@ const SESSION_TIMEOUT_MS = 4000;
 const VISIT_MS = 250;
 const NODES_PER_VISIT = 8;
 const ABANDONED_ONE_IN = 4;
-const PAYLOAD = Buffer.alloc(128 * 1024, "payload");
+const PAYLOAD = Buffer.alloc(192 * 1024, "payload");
 
 /** Sessions that come, use every kind of watch on names never used before, and go: some without a goodbye. */
 export class Churn {

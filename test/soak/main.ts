@@ -11,7 +11,7 @@ import { until } from "../support/until.ts";
 import { Churn } from "./churn.ts";
 
 const MIB = 1024 * 1024;
-const LANES = 3;
+const LANES = 2;
 const SAMPLE_MS = 250;
 /** Both are sawtooths, so their peaks are compared. A peak on disk varies by a log segment. */
 const GROWTH_MIB_MAX = { memory: 24, disk: 20 };
