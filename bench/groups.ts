@@ -1,0 +1,8 @@
+import { commit } from "./commit.ts";
+import { failover } from "./failover.ts";
+import { guest } from "./guest.ts";
+import { run } from "./harness/run.ts";
+import { mutex } from "./mutex.ts";
+import { recipes } from "./recipes.ts";
+
+await run("npm run bench", { commit, recipes, mutex, failover, guest });

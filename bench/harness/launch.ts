@@ -1,0 +1,44 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Plugin } from "esbuild";
+import { DIST } from "../../scripts/build-root.ts";
+import { bundle, replaceFile } from "../../scripts/bundle.ts";
+import { ROOT } from "../../scripts/workspace.ts";
+
+const BENCH = join(ROOT, "bench");
+
+/** Whatever a user imports from `pocketzoo`, the benchmarks take from the same built files. */
+const FROM_DIST: Plugin = {
+  name: "from-dist",
+  setup(build) {
+    build.onResolve({ filter: /^@pocketzoo\/(client|peer|recipes|testing)$/ }, ({ path, importer }) => {
+      if (!importer.startsWith(BENCH)) return undefined;
+      const file = join(DIST, path.endsWith("testing") ? "testing.js" : "index.js");
+      return { path: pathToFileURL(file).href, external: true };
+    });
+  },
+};
+
+/** Builds the product and a benchmark program, and runs that in plain Node, where tsx's transforms cannot slow it. */
+export async function launch(entry: string): Promise<void> {
+  await import("../../scripts/build.ts");
+  const name = entry.replace("/", "-").replace(/\.ts$/, "");
+  const outdir = join(BENCH, "dist");
+  const { files } = await bundle({
+    entryPoints: { [name]: join(BENCH, entry), host: join(BENCH, "guest", "host.ts") },
+    outdir,
+    format: "esm",
+    // The build of msgpackr that the peer's workers carry.
+    conditions: ["browser"],
+    external: ["benny", "node-zookeeper-client"],
+    plugins: [FROM_DIST],
+  });
+  for (const [path, text] of files) replaceFile(path, text);
+
+  const child = spawn(process.execPath, [join(outdir, `${name}.js`), ...process.argv.slice(2)], { stdio: "inherit" });
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => child.kill(signal));
+  const [code] = await once(child, "exit");
+  process.exitCode = code ?? 1;
+}

@@ -1,0 +1,3 @@
+import { launch } from "./harness/launch.ts";
+
+await launch("groups.ts");

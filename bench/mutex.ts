@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { withLock } from "@pocketzoo/recipes";
+import { startEmbedded } from "./harness/embedded.ts";
+import { closedLoop, during, inTurns, Latencies, pick } from "./harness/measure.ts";
+import type { Figure } from "./harness/rows.ts";
+import type { Group } from "./harness/run.ts";
+import type { Scope } from "./harness/scope.ts";
+import { scaled, settings } from "./harness/settings.ts";
+import { openSite, type Target } from "./harness/workload.ts";
+
+export const CONTENDERS = 16;
+export const HAND_OFFS = "grants/s";
+
+/** Measures hand-offs a second. The latencies are the waits for the lock. */
+export type Contest = (seconds: number) => Promise<Figure>;
+
+/** Each contender has a session, and rejoins the line as soon as it has let go. */
+export async function prepareContest(scope: Scope, target: Target, size: number): Promise<Contest> {
+  const { root, clients } = await openSite(scope, target);
+  const contenders = await clients(size);
+  let lastToken = 0n;
+
+  return async (seconds) => {
+    // The clock starts once all have had a turn and stops before any leaves, so the line keeps its length meanwhile.
+    const waits = new Latencies();
+    let [grants, startMs, endMs] = [0, 0, 0];
+    let running = (): boolean => true;
+    await closedLoop(
+      size,
+      () => running(),
+      (lane) => {
+        const askedMs = performance.now();
+        return withLock(pick(contenders, lane), root, ({ token }) => {
+          assert.ok(token > lastToken, "the lock is granted in the order of its tokens");
+          lastToken = token;
+          if (++grants === size) {
+            startMs = performance.now();
+            running = during(seconds);
+          } else if (grants > size && (running() || waits.count === 0)) {
+            endMs = performance.now();
+            waits.record(endMs - askedMs);
+          }
+        });
+      },
+    );
+    return waits.rate(endMs - startMs);
+  };
+}
+
+export const mutex: Group = {
+  benchmarks: {
+    async "hand-off"(scope) {
+      const ensemble = await startEmbedded(scope);
+      const waiters = scaled(1000);
+      const contests = [
+        await prepareContest(scope, ensemble, CONTENDERS),
+        await prepareContest(scope, ensemble, waiters),
+      ];
+      await contests[0]?.(settings.seconds);
+      const [few, many = few] = await inTurns(contests, (contest) => contest(settings.seconds / 2));
+      return [
+        { name: `${CONTENDERS} contenders`, unit: HAND_OFFS, ours: few },
+        { name: `${waiters} waiters`, unit: HAND_OFFS, ours: many },
+        { name: "cost in the longer line", unit: "times", ours: { value: few.value / many.value }, valueMax: 2 },
+      ];
+    },
+  },
+};

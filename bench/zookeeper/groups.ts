@@ -1,0 +1,8 @@
+import { run } from "../harness/run.ts";
+import { ZOOKEEPER } from "../harness/servers.ts";
+import { embedded } from "./embedded.ts";
+import { mutex } from "./mutex.ts";
+import { wide } from "./wide.ts";
+import { wire } from "./wire.ts";
+
+await run("npm run bench:zookeeper", { wire, embedded, mutex, wide }, ZOOKEEPER.checkInstalled);

@@ -1,0 +1,67 @@
+/** Our mutex on Pocketzoo, beside Curator's InterProcessMutex on ZooKeeper. */
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { HOST } from "../harness/cluster.ts";
+import { startEmbedded } from "../harness/embedded.ts";
+import { warmPocketzoo, warmZooKeeper } from "../harness/load.ts";
+import { inTurns, Latencies, pick, times } from "../harness/measure.ts";
+import { createRoot } from "../harness/nodes.ts";
+import { type Group, Unavailable } from "../harness/run.ts";
+import { inRepository, type Scope } from "../harness/scope.ts";
+import { settings } from "../harness/settings.ts";
+import { CONTENDERS, type Contest, HAND_OFFS, prepareContest } from "../mutex.ts";
+
+const CLASS_PATH = process.env.CURATOR_CLASSPATH ?? "/usr/share/java/curator-recipes.jar";
+
+function checkInstalled(): void {
+  const hasCurator = process.env.CURATOR_CLASSPATH || existsSync(CLASS_PATH);
+  if (hasCurator && spawnSync("javac", ["-version"]).status === 0) return;
+  throw new Unavailable(
+    'it needs a JDK and Curator. On Debian or Ubuntu, run "apt-get install default-jdk-headless ' +
+      'libcurator-recipes-java". Elsewhere, set CURATOR_CLASSPATH.',
+  );
+}
+
+/** One JVM serves every round, and so stays warm. */
+async function prepareCurator(scope: Scope): Promise<Contest> {
+  const cluster = await warmZooKeeper();
+  const root = await createRoot(await scope.own(cluster.connect()));
+  const addresses = times(CONTENDERS, (index) => `${HOST}:${pick(cluster.members, index).port}`);
+  const program = inRepository("bench/zookeeper/CuratorMutex.java");
+  const child = scope.spawn("java", ["-XX:+UseParallelGC", "-cp", CLASS_PATH, program, root, ...addresses], {});
+  const log = text(child.stderr as Readable);
+  const lines = createInterface(child.stdout as Readable)[Symbol.asyncIterator]();
+  return async (seconds) => {
+    child.stdin?.write(`${Math.ceil(seconds * 1000)}\n`);
+    const line = await lines.next();
+    if (line.done) throw new Error(`Curator's side has ended:\n${(await log).slice(-2000)}`);
+    const { elapsedNs, waitsNs } = JSON.parse(line.value) as { elapsedNs: number; waitsNs: number[] };
+    const waits = new Latencies();
+    for (const waitNs of waitsNs) waits.record(waitNs / 1e6);
+    return waits.rate(elapsedNs / 1e6);
+  };
+}
+
+export const mutex: Group = {
+  benchmarks: {
+    async curator(scope) {
+      checkInstalled();
+      const targets = [await startEmbedded(scope), await warmPocketzoo()];
+      const ourContests = await Promise.all(targets.map((target) => prepareContest(scope, target, CONTENDERS)));
+      const curator = await prepareCurator(scope);
+      for (const contest of ourContests) await contest(settings.seconds);
+      await curator(settings.seconds * 5);
+      const [zookeeper, ...ours] = await inTurns([curator, ...ourContests], (contest) => contest(settings.seconds));
+      return ["embedded", "over TCP"].map((way, index) => ({
+        name: `${CONTENDERS} contenders, ${way}`,
+        unit: HAND_OFFS,
+        ours: pick(ours, index),
+        zookeeper,
+        ratioMin: 3,
+      }));
+    },
+  },
+};
