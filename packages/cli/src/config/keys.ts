@@ -6,6 +6,8 @@ import { readText } from "../files.ts";
 /** The keys of a properties file. It notes which were asked for, so that none is passed over in silence. */
 export class Keys {
   readonly #values: Map<string, string>;
+  /** Each key, by its lower case. */
+  readonly #spellings: Map<string, string>;
   readonly #asked = new Set<string>();
 
   constructor(path: string, namedBy: string) {
@@ -15,6 +17,7 @@ export class Keys {
     } catch {
       refuse(`${path} has a \\u that four hex digits do not follow. Write a backslash as \\\\.`);
     }
+    this.#spellings = new Map([...this.#values.keys()].map((key) => [key.toLowerCase(), key]));
   }
 
   /** The keys that nothing has asked for yet. */
@@ -26,6 +29,8 @@ export class Keys {
   text(key: string): string | undefined {
     this.#asked.add(key);
     const value = this.#values.get(key);
+    const misspelt = value === undefined && this.#spellings.get(key.toLowerCase());
+    if (misspelt) refuse(`${misspelt} must be spelt ${key}: the case of a key matters.`);
     if (value?.includes("\ufffd")) refuse(`${key} is not UTF-8. Save the file as UTF-8, or use \\uXXXX escapes.`);
     return value || undefined;
   }
