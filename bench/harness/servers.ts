@@ -17,7 +17,9 @@ export const POCKETZOO: Server = {
   warmUpLength: 1,
 };
 
-const CLASS_PATH = process.env.ZOOKEEPER_CLASSPATH ?? "/usr/share/java/zookeeper.jar";
+const JAR = "/usr/share/java/zookeeper.jar";
+/** TLS needs netty-codec, which Debian's jar does not name. */
+const CLASS_PATH = process.env.ZOOKEEPER_CLASSPATH ?? `${JAR}:/usr/share/java/netty-codec.jar`;
 
 /** On a small machine these make ZooKeeper up to four times as fast as its defaults. None weakens durability. */
 const TUNING = {
@@ -47,8 +49,8 @@ export const ZOOKEEPER = {
     if (spawnSync("java", ["-version"]).status !== 0) {
       throw new Unavailable(`Apache ZooKeeper needs Java, and no java on the PATH runs. ${remedy}`);
     }
-    if (!process.env.ZOOKEEPER_CLASSPATH && !existsSync(CLASS_PATH)) {
-      throw new Unavailable(`${CLASS_PATH} is missing. ${remedy} Elsewhere, set ZOOKEEPER_CLASSPATH to "DIR/lib/*".`);
+    if (!process.env.ZOOKEEPER_CLASSPATH && !existsSync(JAR)) {
+      throw new Unavailable(`${JAR} is missing. ${remedy} Elsewhere, set ZOOKEEPER_CLASSPATH to "DIR/lib/*".`);
     }
   },
 } as const satisfies Server & Record<string, unknown>;

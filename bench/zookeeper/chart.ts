@@ -2,7 +2,7 @@ import { formatNumber, type Row, ratioOf } from "../harness/rows.ts";
 
 const WIDTH = 760;
 const BARS_LEFT = 160;
-const BAR_WIDTH_MAX = 420;
+const BAR_WIDTH_MAX = 400;
 const BAR_HEIGHT = 14;
 const ROW_HEIGHT = 44;
 const ROWS_TOP = 84;
