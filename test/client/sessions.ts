@@ -81,6 +81,7 @@ export function sessionStories(story: Story) {
       const { session } = cutOff.zk;
       const stopRenewing = session.keepLeased();
       cutOff.wire.isolate();
+      await zk.sync();
       await until(async () => (await zk.children("/")).join() === "idle");
       assert.ok(session.leaseLeftMs() <= 0);
       stopRenewing();

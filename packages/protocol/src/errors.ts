@@ -58,9 +58,15 @@ export class PocketzooError extends Error {
   }
 }
 
+const namesByCode = new Map<string, string>();
+
 /** NO_NODE gives NoNodeError. Class names would not survive a minifier. */
 function errorName(code: string): string {
-  return `${code.toLowerCase().replace(/(?:^|_)(.)/g, (_, initial: string) => initial.toUpperCase())}Error`;
+  const name =
+    namesByCode.get(code) ??
+    `${code.toLowerCase().replace(/(?:^|_)(.)/g, (_, initial: string) => initial.toUpperCase())}Error`;
+  namesByCode.set(code, name);
+  return name;
 }
 
 export class MarshallingError extends PocketzooError {

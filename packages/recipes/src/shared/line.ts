@@ -15,19 +15,34 @@ export interface Rivals {
   readonly nearest: string | undefined;
 }
 
+/** The rest of the name as a number, or -1 if it is not all digits. */
+function numberFrom(name: string, start: number): number {
+  let value = 0;
+  for (let at = start; at < name.length; at++) {
+    const digit = name.charCodeAt(at) - ZERO;
+    if (!(digit >= 0 && digit <= 9)) return -1;
+    value = 10 * value + digit;
+  }
+  return value;
+}
+
+/** `name.endsWith(text, end)` as a loop that can be inlined. It runs for every name in a line that may be long. */
+function endsAt(name: string, text: string, end: number): boolean {
+  for (let back = 1; back <= text.length; back++) {
+    if (name.charCodeAt(end - back) !== text.charCodeAt(text.length - back)) return false;
+  }
+  return true;
+}
+
 /** The number after one of `kinds` at the end of a name: `WRAPPED` if it no longer gives the order, undefined if absent. */
 function sequenceOf(name: string, kinds: readonly string[]): number | undefined {
   const start = name.length - DIGITS;
-  let sequence = 0;
-  for (let at = start; at < name.length; at++) {
-    const digit = name.charCodeAt(at) - ZERO;
-    sequence = digit >= 0 && digit <= 9 ? 10 * sequence + digit : Number.NaN;
-  }
-  if (!Number.isNaN(sequence)) {
-    for (const kind of kinds) if (name.endsWith(kind, start)) return sequence < SEQUENCE_MAX ? sequence : WRAPPED;
+  const sequence = numberFrom(name, start);
+  if (sequence >= 0) {
+    for (const kind of kinds) if (endsAt(name, kind, start)) return sequence < SEQUENCE_MAX ? sequence | 0 : WRAPPED;
   }
   const sign = name.search(NEGATIVE_SEQUENCE);
-  return sign >= 0 && kinds.some((kind) => name.endsWith(kind, sign)) ? WRAPPED : undefined;
+  return sign >= 0 && kinds.some((kind) => endsAt(name, kind, sign)) ? WRAPPED : undefined;
 }
 
 export function isInLine(name: string, kinds: readonly string[]): boolean {
@@ -46,7 +61,9 @@ function rivalsBelow<Rank extends number | bigint>(
     if (rank === undefined || rank >= own) continue;
     if (count++ === 0 || rank > (ranks[nearest] as Rank)) nearest = at;
   }
-  return { count, nearest: names[nearest] };
+  // A name may be a slice of the whole listing, which every waiter would then keep alive.
+  const name = names[nearest];
+  return { count, nearest: name && Buffer.from(name).toString() };
 }
 
 /** Which of the ticket's siblings, of the given kinds, came before it. Past the counter's end, czxids decide. */
