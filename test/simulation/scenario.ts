@@ -44,6 +44,7 @@ function drawShape(random: Random): Shape {
       sessionTimeoutMinMs: 100,
       maxStallMs: random.int(500, 3000),
       sweepIntervalMs: random.int(200, 3000),
+      tree: { ...DEFAULT_SETTINGS.tree, ephemeralsPerBatchMax: random.pick([0, 1, 10_000]) },
       zab: {
         failureTicks: random.int(3, 6),
         graceTicks: DEFAULT_SETTINGS.zab.graceTicks,
@@ -130,7 +131,8 @@ async function play(cluster: Cluster, load: Load) {
     [...clients, nemesis.admin].every(
       (client) => client?.state === "connected" && machines[0].logic.tree.sessions.has(Number(client.session.id)),
     ) &&
-    machines[0].logic.tree.sessions.size === clients.length + 1;
+    machines[0].logic.tree.sessions.size === clients.length + 1 &&
+    hasNoOrphans(machines[0].logic.tree);
   demand(await world.run(LIVENESS_MS, isSettled), "every peer catches up and is seated, and abandoned sessions expire");
   for (const machine of machines) checker.checkState(machine, true);
   return {
@@ -164,4 +166,8 @@ function drawQuorum(cluster: Cluster) {
     for (const { id } of order.filter(holds).slice(0, quorumSize(membership))) chosen.add(id);
   }
   return cluster.machines.filter(({ id }) => chosen.has(id));
+}
+
+function hasNoOrphans(tree) {
+  return [...tree.sessions.keys()].flatMap((id) => tree.ephemerals(id)).length === tree.ephemeralCount;
 }

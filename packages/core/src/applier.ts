@@ -91,7 +91,8 @@ export class Applier {
         if (output) writeConnectResponse(output, undefined, xid === 1);
         return ErrorCode.sessionExpired;
       case Tag.closeSession:
-        return this.#closeSession(output, xid);
+      case Tag.abandonSession:
+        return this.#closeSession(tag, output, xid);
       default: {
         const slot = this.#step(tag);
         if (output) {
@@ -249,9 +250,10 @@ export class Applier {
     return ErrorCode.ok;
   }
 
-  #closeSession(output: Writer | undefined, xid: number): ErrorCode {
+  #closeSession(tag: number, output: Writer | undefined, xid: number): ErrorCode {
     const { id, connectionId } = this.#session(this.#take<number>());
-    for (const path of inDeletionOrder(this.#state, this.#state.pathsIn(id))) this.#delete(path);
+    const paths = tag === Tag.closeSession ? this.#state.pathsIn(id) : [];
+    for (const path of inDeletionOrder(this.#state, paths)) this.#delete(path);
     this.#state.sessions.delete(id);
     if (output) writeBareReply(output, xid, this.#state, ErrorCode.ok);
     this.onSessionDetached(id, connectionId);

@@ -17,6 +17,7 @@
  * | resumeSession   | id, connectionId, timeoutMs           | connect response                   |
  * | refuseSession   |                                       | connect response that says expired |
  * | closeSession    | id (its ephemerals go with it)        |                                    |
+ * | abandonSession  | id (later deletes take its ephemerals)|                                    |
  *
  * Paths are final, data is bytes or null, an acl is a `StoredAcl`, and a kind is a `NodeKind`. The owner is an
  * ephemeral's session id, a TTL node's milliseconds, or 0. A tag never changes its number or its meaning.
@@ -38,4 +39,5 @@ export const Tag = {
   resumeSession: 11,
   refuseSession: 12,
   closeSession: 13,
+  abandonSession: 14,
 } as const;

@@ -99,12 +99,17 @@ export class Overlay implements QuotaView {
     else this.#young.groups.set(groupOf(kind, owner), [path]);
   }
 
-  /** A session's ephemerals, or the `SWEPT_GROUP`. */
-  members(group: number): Readonly<Draft>[] {
-    const planned = [this.#old, this.#young].flatMap(({ groups }) => groups.get(group) ?? []);
-    return Array.from(new Set(this.#state.pathsIn(group).concat(planned)), (path) => this.peek(path)).filter(
-      ({ exists, kind, owner }) => exists && kind !== NodeKind.persistent && groupOf(kind, owner) === group,
-    );
+  /** Every path in a session's group or in the `SWEPT_GROUP`, with repeats, and some that have left it. */
+  candidates(group: number): string[] {
+    return this.#state.pathsIn(group).concat(...[this.#old, this.#young].map(({ groups }) => groups.get(group) ?? []));
+  }
+
+  /** The node at this path, if it is in the group. */
+  member(group: number, path: string): Readonly<Draft> | undefined {
+    const node = this.peek(path);
+    return node.exists && node.kind !== NodeKind.persistent && groupOf(node.kind, node.owner) === group
+      ? node
+      : undefined;
   }
 
   beginTransaction(): void {

@@ -10,6 +10,7 @@ import { type Caller, NodeKind, type TreeSettings } from "./types.ts";
 
 /** Ids stay safe integers for two centuries, and ahead of those of an ensemble that was wiped and founded again. */
 const SESSION_IDS_PER_MS = 1024;
+const SWEEP_SLICE_NODES = 4096;
 
 /** Whether `Planner.plan` takes this opcode. */
 export function isWriteOpcode(opcode: number): boolean {
@@ -46,12 +47,20 @@ export class Planner {
   #lastSessionId: number;
   #epoch = 0;
   #nextCounter = 0;
+  #ephemeralsLeft = 0;
+  /** What this sweep has yet to look at. */
+  #unswept: string[] = [];
+  /** By abandoned session: the paths that may still be its ephemerals. */
+  readonly #orphans = new Map<number, string[]>();
 
   constructor(tree: Tree, settings: TreeSettings = tree.settings) {
     this.#settings = settings;
     this.#overlay = new Overlay(tree.state, settings.enforceQuota);
     this.#rules = new NodeRules(settings, this.#overlay);
     this.#lastSessionId = tree.state.lastSessionId;
+    for (const id of tree.state.store.groups.keys()) {
+      if (id !== SWEPT_GROUP && !tree.sessions.has(id)) this.#orphans.set(id, this.#overlay.candidates(id));
+    }
   }
 
   /** Opens a batch whose first outcome will have the zxid (epoch, firstCounter). */
@@ -59,6 +68,7 @@ export class Planner {
     this.#overlay.dropApplied();
     this.#epoch = epoch;
     this.#nextCounter = firstCounter;
+    this.#ephemeralsLeft = this.#settings.ephemeralsPerBatchMax;
     this.#rules.timeMs = Math.floor(timeMs);
     this.#rules.outcomes = [this.#rules.timeMs];
   }
@@ -127,16 +137,40 @@ export class Planner {
     this.answerWith(this.#checkSession(caller));
   }
 
-  /** Adds a delete for each container or TTL node that is due, up to `countMax`. Returns how many. */
+  /** A pass over the containers and TTL nodes has begun, and further calls of `sweep` carry it on. */
+  get isSweeping(): boolean {
+    return this.#unswept.length > 0;
+  }
+
+  /** Looks at the next slice of containers and TTL nodes, and adds a delete for up to `countMax` that are due. */
   sweep(countMax: number): number {
-    const { timeMs } = this.#rules;
-    const due = this.#overlay.members(SWEPT_GROUP).filter((node) => isDue(node, timeMs));
-    const chosen = due.slice(0, countMax);
-    for (const { path } of chosen) {
-      this.#rules.remove(path);
-      this.#add(Tag.delete, path);
+    if (!this.isSweeping) this.#unswept = this.#overlay.candidates(SWEPT_GROUP);
+    const due = [...new Set(this.#unswept.splice(-SWEEP_SLICE_NODES))].filter((path) => {
+      const node = this.#overlay.member(SWEPT_GROUP, path);
+      return node !== undefined && isDue(node, this.#rules.timeMs);
+    });
+    this.#unswept.push(...due.splice(countMax));
+    for (const path of due) this.#delete(path);
+    return due.length;
+  }
+
+  /** Some ephemerals have outlived their session, and wait for `deleteOrphans`. */
+  get hasOrphans(): boolean {
+    return this.#orphans.size > 0;
+  }
+
+  /** Adds a delete for up to `countMax` ephemerals of abandoned sessions. Returns how many. */
+  deleteOrphans(countMax: number): number {
+    let count = 0;
+    for (const [id, paths] of this.#orphans) {
+      for (let path = paths.pop(); path !== undefined; path = paths.pop()) {
+        if (!this.#overlay.member(id, path)) continue;
+        this.#delete(path);
+        if (++count === countMax) return count;
+      }
+      this.#orphans.delete(id);
     }
-    return chosen.length;
+    return count;
   }
 
   /** Closes the batch. It may hold views into the bodies of its requests. */
@@ -187,10 +221,22 @@ export class Planner {
   }
 
   #closeSession(id: number): void {
-    const paths = this.#overlay.members(id).map(({ path }) => path);
-    for (const path of inDeletionOrder(this.#overlay, paths)) this.#rules.remove(path);
+    const paths = this.#overlay.candidates(id);
     this.#overlay.setSession(id, null);
+    if (paths.length > this.#ephemeralsLeft) {
+      this.#orphans.set(id, paths);
+      this.#rules.outcomes.push(Tag.abandonSession, id);
+      return;
+    }
+    this.#ephemeralsLeft -= paths.length;
+    for (const path of inDeletionOrder(this.#overlay, paths))
+      if (this.#overlay.member(id, path)) this.#rules.remove(path);
     this.#rules.outcomes.push(Tag.closeSession, id);
+  }
+
+  #delete(path: string): void {
+    this.#rules.remove(path);
+    this.#add(Tag.delete, path);
   }
 
   #checkSession({ sessionId, connectionId }: Caller): ErrorCode {

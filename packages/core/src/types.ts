@@ -31,6 +31,11 @@ export interface TreeSettings {
   pathDepthMax: number;
   multiOperationsMax: number;
   watchesPerClientMax: number;
+  /**
+   * The most ephemerals that the closes in one batch take with them. Any more follow in later batches: deleting them in
+   * one step could hold a leader past the failure timeout, and then each of its successors.
+   */
+  ephemeralsPerBatchMax: number;
   /** Changes no behaviour. A random int keeps clients from choosing paths that collide and slow the tree down. */
   hashSeed?: number;
 }
@@ -42,6 +47,7 @@ export const DEFAULT_TREE_SETTINGS: Readonly<TreeSettings> = Object.freeze({
   pathDepthMax: 1000,
   multiOperationsMax: 50_000,
   watchesPerClientMax: 1_000_000,
+  ephemeralsPerBatchMax: 10_000,
 });
 
 /** These numbers are stored in logs and snapshots. */

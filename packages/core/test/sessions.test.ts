@@ -1,8 +1,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ErrorCode, Opcode, Permission, Reader } from "@pocketzoo/protocol";
-import { CONFIG_PATH } from "../src/index.ts";
-import { create, get, load, multi, newClient, PASSWORD, request, set, slicesOf, withPath, Zoo } from "./harness.ts";
+import { CONFIG_PATH, Planner } from "../src/index.ts";
+import {
+  create,
+  get,
+  load,
+  multi,
+  newClient,
+  PASSWORD,
+  request,
+  set,
+  slicesOf,
+  withInt,
+  withPath,
+  Zoo,
+} from "./harness.ts";
 
 function connectResponse(client) {
   const reply = new Reader(client.output.take());
@@ -95,4 +108,20 @@ test("a session id is not reused after a snapshot, even if the clock steps back"
   const restarted = new Zoo({}, load(slicesOf(zoo.tree.cut())));
   restarted.timeMs = 5;
   assert.equal(restarted.connect().sessionId, client.sessionId + 1);
+});
+
+test("ephemerals too many for one batch follow their session in later ones, under a new leader too", () => {
+  const zoo = new Zoo({ ephemeralsPerBatchMax: 3 });
+  const [owner, other] = [zoo.connect(), zoo.connect()];
+  owner.must(...["/a", "/b", "/c", "/d", "/e"].map((path) => create(path, { flags: 1 })));
+  const deleteOrphans = () => zoo.commit((planner) => planner.deleteOrphans(2), undefined, 0, Number);
+
+  owner.must(request(Opcode.closeSession));
+  assert.equal(zoo.tree.sessions.has(owner.sessionId), false);
+  other.must(withInt(Opcode.delete, "/a", -1), create("/a", { flags: 1 }));
+  assert.equal(deleteOrphans(), 2);
+  zoo.planner = new Planner(zoo.tree);
+
+  assert.deepEqual([deleteOrphans(), deleteOrphans(), zoo.planner.hasOrphans], [2, 0, false]);
+  assert.deepEqual(zoo.tree.children("/").sort(), ["a", "zookeeper"]);
 });

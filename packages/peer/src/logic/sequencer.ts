@@ -29,6 +29,7 @@ export class Sequencer {
   /** Set while the open batch holds an accepted reconfig. */
   #goal: readonly Member[] | undefined;
   #sinceSweepMs = 0;
+  #orphansZxid: Zxid = 0n;
 
   constructor(zab: Zab, tree: Tree, settings: Settings, environment: Environment, commitLatency: Histogram) {
     this.#zab = zab;
@@ -58,34 +59,47 @@ export class Sequencer {
       this.#commitLatency.observe(this.#environment.monotonicMs() - next.proposedAtMs);
       this.#inFlight.shift();
     }
-    return this.#waiting.length > 0 && this.#zab.canPropose;
+    return (
+      (this.#waiting.length > 0 || this.#areOrphansDue() || this.#planner?.isSweeping === true) && this.#zab.canPropose
+    );
   }
 
-  /** Proposes at most one batch of requests, and one of housekeeping. */
+  /** Proposes at most one batch of requests, and one of each kind of housekeeping. */
   propose(): void {
     const { batchOutcomesMax, sweepIntervalMs } = this.#settings;
     if (this.#waiting.length > 0) this.#proposeBatch((planner) => this.#planSubmissions(planner));
     if (this.sessions.due.size > 0) this.#proposeBatch((planner) => [[0, 0, this.#planExpiries(planner)]]);
+    if (this.#areOrphansDue()) {
+      this.#orphansZxid = this.#proposeBatch((planner) => [[0, 0, planner.deleteOrphans(batchOutcomesMax)]]) ?? 0n;
+    }
     if (this.#sinceSweepMs < sweepIntervalMs) return;
     this.#proposeBatch((planner) => {
       const count = planner.sweep(batchOutcomesMax);
-      if (count < batchOutcomesMax) this.#sinceSweepMs = 0;
+      if (!planner.isSweeping) this.#sinceSweepMs = 0;
       return [[0, 0, count]];
     });
   }
 
-  #proposeBatch(plan: (planner: Planner) => Origin[]): void {
+  /** A planner yet to be made may find some that an earlier leader left. One batch at a time leaves room for clients. */
+  #areOrphansDue(): boolean {
+    return (this.#planner?.hasOrphans ?? true) && this.#orphansZxid <= this.#zab.delivered.zxid;
+  }
+
+  /** Returns the batch's last zxid, if there was one to propose. */
+  #proposeBatch(plan: (planner: Planner) => Origin[]): Zxid | undefined {
     const first = this.#zab.nextZxid(this.#settings.batchOutcomesMax);
-    if (first === undefined) return;
+    if (first === undefined) return undefined;
     this.#planner ??= new Planner(this.#tree, this.#settings.tree);
     this.#planner.begin(epochOf(first), counterOf(first), this.#environment.wallMs());
     const origins = plan(this.#planner);
     const batch: Batch = [origins, this.#planner.finish()];
     const span = origins.reduce((sum, [, , count]) => sum + count, 0);
-    if (span === 0) return;
+    if (span === 0) return undefined;
     this.#zab.propose(encode(batch), span, this.#goal);
     this.#goal = undefined;
-    this.#inFlight.push({ zxid: first + BigInt(span - 1), proposedAtMs: this.#environment.monotonicMs() });
+    const zxid = first + BigInt(span - 1);
+    this.#inFlight.push({ zxid, proposedAtMs: this.#environment.monotonicMs() });
+    return zxid;
   }
 
   #planSubmissions(planner: Planner): Origin[] {
