@@ -52,7 +52,7 @@ export class LocalClients {
     });
     const client = await connectTo(
       actors.map((actor) => localEndpoint(actor, identities)),
-      options,
+      { requestBytesMax: actors[0]?.configuration.settings.clients.requestBytesMax, ...options },
     );
     this.#open.add(client);
     client.once("closed", () => this.#open.delete(client));

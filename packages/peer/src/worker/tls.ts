@@ -26,18 +26,17 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
   return {
     createServer(accept, refuse) {
       const options = psk ? { ...PSK_OPTIONS, pskCallback: () => psk } : { ...certificates, requestCert: true };
-      const server = createServer(
-        { ...options, rejectUnauthorized: true, handshakeTimeout: LINK_HANDSHAKE_MS },
-        accept,
-      );
-      return server.on("tlsClientError", (error: NodeJS.ErrnoException, socket) => {
-        const cause = socket.authorizationError ?? error.code;
+      const turnAway = (socket: TLSSocket, cause: unknown): void => {
         refuse(
-          socket.remoteAddress ?? "an unknown address",
+          socket.remoteAddress ?? "a socket that has closed",
           `it did not prove this ensemble's ${credential} (${cause})`,
         );
         socket.destroy();
-      });
+      };
+      // Left to reject a certificate by itself, Node would close the socket before its address could be logged.
+      return createServer({ ...options, rejectUnauthorized: false, handshakeTimeout: LINK_HANDSHAKE_MS }, (socket) =>
+        psk || socket.authorized ? accept(socket) : turnAway(socket, socket.authorizationError),
+      ).on("tlsClientError", (error: NodeJS.ErrnoException, socket) => turnAway(socket, error.code));
     },
     connect(address) {
       const pskOptions = {
