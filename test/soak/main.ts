@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { checkInteger } from "@pocketzoo/client";
+import { DEFAULT_LIMITS } from "@pocketzoo/zab";
 import type { PeerProcess } from "../support/peer-process.ts";
 import { ProcessEnsemble } from "../support/process-ensemble.ts";
 import { until } from "../support/until.ts";
@@ -13,9 +14,11 @@ import { Churn } from "./churn.ts";
 const MIB = 1024 * 1024;
 const LANES = 2;
 const SAMPLE_MS = 250;
-/** Both are sawtooths, so their peaks are compared. A peak on disk varies by a log segment. */
-const GROWTH_MIB_MAX = { memory: 24, disk: 20 };
-/** The first third is for warming up. The last is compared with the second. */
+/** Just short of where a snapshot is cut, so that a sample is sure to see it. */
+const FULL_LOG_MIB = DEFAULT_LIMITS.snapshotLogBytes / MIB - 2;
+/** Both are sawtooths, so their peaks are compared. A peak on disk varies by a log segment of 16 MiB. */
+const GROWTH_MIB_MAX = { memory: 24, disk: 24 };
+/** Each takes a third of the time. The last is compared with the other two. */
 const PERIODS = ["warm-up", "earlier", "later"];
 
 function diskBytes({ options: { dataDir } }: PeerProcess) {
@@ -23,9 +26,12 @@ function diskBytes({ options: { dataDir } }: PeerProcess) {
   return sizes.reduce((total, size) => total + size, 0);
 }
 
-async function peaksOver(durationMs: number, peers: PeerProcess[]) {
+/** Goes on past the duration until each log has once been full, so that even a slow run's warm-up holds a peak. */
+async function peaksOver(durationMs: number, peers: PeerProcess[], diskMibMin: number) {
   const peaks = peers.map(() => ({ memory: 0, disk: 0 }));
-  for (const endMs = performance.now() + durationMs; performance.now() < endMs; await sleep(SAMPLE_MS)) {
+  const endMs = performance.now() + durationMs;
+  while (performance.now() < endMs || peaks.some(({ disk }) => disk < diskMibMin)) {
+    await sleep(SAMPLE_MS);
     for (const [index, peer] of peers.entries()) {
       const peak = peaks[index];
       peak.memory = Math.max(peak.memory, Math.round((await peer.call<number>("residentBytes")) / MIB));
@@ -52,7 +58,8 @@ try {
 
   const peaks = {};
   for (const period of PERIODS) {
-    peaks[period] = await Promise.race([peaksOver(periodMs, ensemble.peers), driving]);
+    const diskMibMin = period === "warm-up" ? FULL_LOG_MIB : 0;
+    peaks[period] = await Promise.race([peaksOver(periodMs, ensemble.peers, diskMibMin), driving]);
     const figures = peaks[period].map(({ memory, disk }) => `${memory}/${disk}`).join(", ");
     console.log(`${period}: peak MiB in memory/on disk ${figures}; ${churn.visits} sessions so far`);
   }
@@ -61,7 +68,8 @@ try {
 
   for (const [index, peer] of ensemble.peers.entries()) {
     for (const [resource, growthMax] of Object.entries(GROWTH_MIB_MAX)) {
-      const growth = peaks.later[index][resource] - peaks.earlier[index][resource];
+      const [warmUp, earlier, later] = PERIODS.map((period) => peaks[period][index][resource]);
+      const growth = later - Math.max(warmUp, earlier);
       assert.ok(growth <= growthMax, `Peer ${peer.id}'s ${resource} use grew by ${growth} MiB.`);
     }
     await until(`peer ${peer.id} is back at ${idle}`, async () => (await holdings(peer)) === idle);

@@ -1,23 +1,25 @@
 /** An application that hosts one peer from the built package, and lets its parent process call it. */
 import { startPeer } from "../../dist/index.js";
 
-const logAt = (level) => (_, message) => process.connected && process.send({ log: `${level}: ${message}` });
+/** The parent asks for a stop by hanging up, so a message may have nowhere to go. */
+const tell = (message) => process.send(message, () => {});
+const logAt = (level) => (_, message) => tell({ log: `${level}: ${message}` });
 const logger = Object.fromEntries(["debug", "info", "warn", "error"].map((level) => [level, logAt(level)]));
 
 let peer;
 const own = {
   async start(options) {
     peer = await startPeer({ ...options, logger });
-    peer.on("close", (error) => error && process.send({ failure: { code: error.code, message: error.message } }));
+    peer.on("close", (error) => error && tell({ failure: { code: error.code, message: error.message } }));
   },
   residentBytes: () => process.memoryUsage.rss(),
 };
 
 process.on("message", async ({ id, name, args }) => {
   try {
-    process.send({ id, value: await (own[name] ? own[name](...args) : peer[name](...args)) });
+    tell({ id, value: await (own[name] ? own[name](...args) : peer[name](...args)) });
   } catch ({ code, message }) {
-    process.send({ id, error: { code, message } });
+    tell({ id, error: { code, message } });
   }
 });
 process.on("disconnect", () => peer?.close());
