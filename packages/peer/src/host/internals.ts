@@ -9,4 +9,4 @@ export { LocalClients, localEndpoint } from "./local-clients.ts";
 export { Neighbourhood } from "./neighbourhood.ts";
 export { Peer } from "./peer.ts";
 export { validatePeerOptions } from "./validation.ts";
-export { waitFor } from "./waiting.ts";
+export { DEFAULT_WAIT_MS, waitFor } from "./waiting.ts";

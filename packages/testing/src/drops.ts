@@ -1,0 +1,86 @@
+import { checkInteger, onAbort } from "@pocketzoo/client";
+import type { WaitOptions } from "@pocketzoo/peer";
+import { DEFAULT_WAIT_MS } from "@pocketzoo/peer/internals";
+import { InvalidOptionError, Opcode, PocketzooError } from "@pocketzoo/protocol";
+import { type SessionRef, sessionIdOf } from "./session-ref.ts";
+
+const CREATES = [Opcode.create, Opcode.create2, Opcode.createContainer, Opcode.createTtl];
+
+const OPCODES = {
+  write: [...CREATES, Opcode.delete, Opcode.setData, Opcode.setAcl, Opcode.multi],
+  create: CREATES,
+  delete: [Opcode.delete],
+  set: [Opcode.setData],
+  multi: [Opcode.multi],
+  get: [Opcode.getData],
+  exists: [Opcode.exists],
+  children: [Opcode.getChildren, Opcode.getChildren2],
+};
+
+export type Operation = keyof typeof OPCODES;
+
+export interface DropOptions extends WaitOptions {
+  /** Default: any session. */
+  readonly session?: SessionRef | undefined;
+  /** Default: "write", which is any request that can change a node. */
+  readonly operation?: Operation | undefined;
+}
+
+/** The fault that a test asked for never happened, so the test did not cover what it meant to. */
+export class ReplyNotDroppedError extends PocketzooError {
+  static override readonly code = "REPLY_NOT_DROPPED";
+}
+
+export interface Drop {
+  readonly sessionId: bigint | undefined;
+  readonly opcodes: readonly number[];
+  settle(error?: unknown): void;
+}
+
+/** The replies that are waiting to be dropped, each once. */
+export class Drops {
+  readonly #armed = new Set<Drop>();
+
+  async arm({ session, operation = "write", signal, timeoutMs = DEFAULT_WAIT_MS }: DropOptions): Promise<void> {
+    if (!Object.hasOwn(OPCODES, operation)) {
+      throw new InvalidOptionError(`operation must be one of ${Object.keys(OPCODES).join(", ")}.`);
+    }
+    checkInteger("timeoutMs", timeoutMs, 1);
+    signal?.throwIfAborted();
+    const sessionId = session === undefined ? undefined : sessionIdOf(session);
+    const remedy = "The client must come from connect(), or use relayConnectString.";
+    return new Promise((resolve, reject) => {
+      const settle = (error?: unknown): void => {
+        this.#armed.delete(drop);
+        clearTimeout(timer);
+        stopListening();
+        if (error === undefined) resolve();
+        else reject(error);
+      };
+      const late = new ReplyNotDroppedError(`No ${operation} was answered within ${timeoutMs} ms. ${remedy}`);
+      const timer = setTimeout(settle, timeoutMs, late);
+      const stopListening = onAbort(signal, () => settle(signal?.reason));
+      const drop: Drop = { sessionId, opcodes: OPCODES[operation], settle };
+      this.#armed.add(drop);
+    });
+  }
+
+  matching(sessionId: bigint | undefined, opcode: number): Drop[] {
+    return [...this.#armed].filter(
+      (drop) => drop.opcodes.includes(opcode) && (drop.sessionId ?? sessionId) === sessionId,
+    );
+  }
+
+  /** Uses up the first of these that is still armed, if any is. */
+  spend(candidates: readonly Drop[]): boolean {
+    const drop = candidates.find((each) => this.#armed.has(each));
+    drop?.settle();
+    return drop !== undefined;
+  }
+
+  close(): void {
+    for (const drop of this.#armed) {
+      drop.settle(new ReplyNotDroppedError("The ensemble closed before a reply was dropped. Await dropReply first."));
+    }
+  }
+}

@@ -1,0 +1,206 @@
+import { abortable, type Client, type ClientOptions, connectTo, ignore } from "@pocketzoo/client";
+import { type EnsembleOptions, type Peer, PeerClosedError, type WaitOptions } from "@pocketzoo/peer";
+import {
+  type Actor,
+  configureEnsemble,
+  connectStringOf,
+  DEFAULT_WAIT_MS,
+  localEndpoint,
+  Neighbourhood,
+  startActors,
+  waitFor,
+} from "@pocketzoo/peer/internals";
+import { ErrorCode, InvalidOptionError, UnknownSessionError } from "@pocketzoo/protocol";
+import { type DropOptions, Drops } from "./drops.ts";
+import { type Relay, startRelay } from "./relay.ts";
+import { type SessionRef, sessionIdOf } from "./session-ref.ts";
+import { Slot } from "./slot.ts";
+import { tappedEndpoint } from "./tap.ts";
+
+const FIXED_OPTIONS = ["dataDir", "memory", "clientPort", "clientHost"] as const;
+/** A session's end matters little when its ensemble is about to go, so clients barely wait to hear of it. */
+const CLOSE_TIMEOUT_MS = 200;
+
+/** Those of `startEnsemble`, but `size` defaults to 1, and sessions may be as short as 100 ms. */
+export type TestEnsembleOptions = Omit<EnsembleOptions, (typeof FIXED_OPTIONS)[number]>;
+
+/** Real peers in memory, and the faults to put them through. Peers are named by id, from 1. */
+export class TestEnsemble implements AsyncDisposable {
+  /** For any ZooKeeper client. It stays valid across restarts, and is served even while this thread is blocked. */
+  readonly connectString: string;
+  readonly #slots: readonly Slot[];
+  readonly #neighbourhood: Neighbourhood;
+  readonly #drops = new Drops();
+  readonly #relays: Relay[] = [];
+  readonly #clients = new Set<Client>();
+  #lastChange: Promise<unknown> = Promise.resolve();
+  #closed: Promise<void> | undefined;
+
+  /** @internal Use `startTestEnsemble`. */
+  static async start(options: EnsembleOptions): Promise<TestEnsemble> {
+    const neighbourhood = new Neighbourhood();
+    const ensemble = new TestEnsemble(await startActors(configureEnsemble(options), neighbourhood), neighbourhood);
+    try {
+      for (const { port } of ensemble.#slots) ensemble.#relays.push(await startRelay(port, ensemble.#drops));
+      await Promise.all(ensemble.peers.map((peer) => peer.ready()));
+      return ensemble;
+    } catch (error) {
+      await ensemble.close();
+      throw error;
+    }
+  }
+
+  private constructor(actors: readonly Actor[], neighbourhood: Neighbourhood) {
+    this.connectString = connectStringOf(actors);
+    this.#slots = actors.map((actor) => new Slot(actor));
+    this.#neighbourhood = neighbourhood;
+  }
+
+  /** Reaches the same peers through this thread, so that `dropReply` works on a TCP client. */
+  get relayConnectString(): string {
+    return this.#relays.map(({ address }) => address).join(",");
+  }
+
+  /** The voters, then the observers. A restart replaces a peer's handle. */
+  get peers(): readonly Peer[] {
+    return this.#slots.map(({ peer }) => peer);
+  }
+
+  peer(id: number): Peer {
+    return this.#slot(id).peer;
+  }
+
+  /** Waits until a peer leads. */
+  async leader(options: WaitOptions = {}): Promise<Peer> {
+    return (await this.#leadingSlot(options)).peer;
+  }
+
+  /** Opens an in-process session that outlives restarts. With `peer` it uses that one alone; otherwise any. */
+  async connect({ peer, ...options }: ClientOptions & { readonly peer?: number | undefined } = {}): Promise<Client> {
+    const slots = peer === undefined ? this.#slots : [this.#slot(peer)];
+    const wait = { signal: options.signal, timeoutMs: options.connectTimeoutMs };
+    await waitFor(actorsOf(slots), ({ role }) => role !== "looking" || options.readOnly === true, wait);
+    const endpoints = slots.map((slot) => tappedEndpoint(() => localEndpoint(slot.actor), this.#drops));
+    const client = await connectTo(endpoints, { closeTimeoutMs: CLOSE_TIMEOUT_MS, ...options });
+    this.#clients.add(client);
+    client.once("closed", () => this.#clients.delete(client));
+    if (this.#closed) await client.close();
+    this.#checkOpen();
+    return client;
+  }
+
+  /** Ends a session as a timeout would. Resolves once the leader has deleted its ephemeral nodes. */
+  async expireSession(session: SessionRef, options: WaitOptions = {}): Promise<void> {
+    const id = sessionIdOf(session);
+    const { actor } = await this.#leadingSlot(options);
+    const isPossible = id > 0n && Number.isSafeInteger(Number(id));
+    const signal = options.signal ?? AbortSignal.timeout(options.timeoutMs ?? DEFAULT_WAIT_MS);
+    if (isPossible && (await abortable(actor.call("expireSession", [Number(id)]), signal)) === ErrorCode.ok) return;
+    throw new UnknownSessionError(`There is no session 0x${id.toString(16)}. It has ended, or is another ensemble's.`);
+  }
+
+  /** Stops a peer, and keeps its data for `restart`. */
+  stop(id: number): Promise<void> {
+    return this.#inTurn(() => this.#slot(id).stop());
+  }
+
+  /** Starts a peer again on its port, first stopping it if it runs. To wait until it serves, use the handle's `ready`. */
+  restart(id: number, { wipe = false }: { readonly wipe?: boolean | undefined } = {}): Promise<Peer> {
+    return this.#inTurn(async () => {
+      await this.#slot(id).restart(this.#neighbourhood, wipe);
+      return this.peer(id);
+    });
+  }
+
+  /**
+   * Cuts the links between groups of peers, in place of any earlier partition. Peers that are not named form one more
+   * group. Clients can still reach every peer.
+   */
+  partition(...groups: readonly (number | readonly number[])[]): Promise<void> {
+    return this.#inTurn(async () => {
+      const groupOf = new Map<Slot, number>();
+      for (const [index, group] of groups.entries()) {
+        for (const slot of [group].flat().map((id) => this.#slot(id))) {
+          if (groupOf.has(slot)) throw new InvalidOptionError(`Peer ${slot.id} is named twice. Put it in one group.`);
+          groupOf.set(slot, index);
+        }
+      }
+      for (const slot of this.#slots) {
+        slot.cutOffFrom = this.#slots.filter((other) => groupOf.get(other) !== groupOf.get(slot)).map(({ id }) => id);
+      }
+      await Promise.all(this.#slots.map((slot) => slot.applyPartition()));
+    });
+  }
+
+  heal(): Promise<void> {
+    return this.partition();
+  }
+
+  /**
+   * Lets the next matching request take effect, then breaks its connection in place of the reply. Call it before making
+   * the request, and await it after: it resolves when the reply has been dropped.
+   */
+  async dropReply(options: DropOptions = {}): Promise<void> {
+    this.#checkOpen();
+    return this.#drops.arm(options);
+  }
+
+  /** Closes the peers, and the clients that `connect` opened. */
+  close(): Promise<void> {
+    this.#closed ??= this.#lastChange.then(async () => {
+      this.#drops.close();
+      await Promise.all([...this.#clients].map((client) => client.close()));
+      await Promise.all([...this.peers, ...this.#relays].map((each) => each.close()));
+    });
+    return this.#closed;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #slot(id: number): Slot {
+    const slot = this.#slots.find((each) => each.id === id);
+    if (slot) return slot;
+    throw new InvalidOptionError(`There is no peer ${String(id)}. The ids go from 1 to ${this.#slots.length}.`);
+  }
+
+  /** A handle may not have heard yet that its peer was deposed, so the worker has the last word. */
+  async #leadingSlot(options: WaitOptions): Promise<Slot> {
+    for (;;) {
+      await this.#lastChange;
+      await waitFor(actorsOf(this.#slots), ({ role }) => role === "leading", options);
+      for (const slot of this.#slots.filter(({ peer }) => peer.role === "leading")) {
+        if ((await slot.peer.status().catch(ignore))?.role === "leading") return slot;
+      }
+    }
+  }
+
+  /** Changes happen one at a time, in the order that they were asked for, and none after `close`. */
+  async #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    this.#checkOpen();
+    const result = this.#lastChange.then(change);
+    this.#lastChange = result.catch(ignore);
+    return result;
+  }
+
+  #checkOpen(): void {
+    if (this.#closed) throw new PeerClosedError("The test ensemble is closed. Start a new one.");
+  }
+}
+
+function actorsOf(slots: readonly Slot[]): Actor[] {
+  return slots.map(({ actor }) => actor);
+}
+
+/** Resolves once every peer serves. */
+export async function startTestEnsemble(options: TestEnsembleOptions = {}): Promise<TestEnsemble> {
+  const fixed = FIXED_OPTIONS.find((name) => name in options);
+  if (fixed) {
+    throw new InvalidOptionError(
+      `A test ensemble is in memory and on free loopback ports, so it takes no ${fixed}. For that, use startEnsemble.`,
+    );
+  }
+  const { size = 1, minSessionTimeoutMs = 100 } = options;
+  return TestEnsemble.start({ ...options, size, minSessionTimeoutMs, memory: true, clientPort: 0 });
+}
