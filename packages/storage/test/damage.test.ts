@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { crc32 } from "node:zlib";
 import { FORMAT_VERSION, filesOf } from "../src/index.ts";
-import { append, appends, entry, live, snapshot, start, WatchedDisk, zxidsOf } from "./harness.ts";
+import { append, appends, entry, live, scratch, snapshot, start, WatchedDisk, zxidsOf } from "./harness.ts";
 
 const ENSEMBLE = { id: "zoo", founders: { members: [], seats: [], goal: null, version: 0n }, originZxid: 0n };
 
@@ -124,4 +124,12 @@ test("a sealed segment in the place of another is damage", () => {
   const { sealedSegments, openSegment } = disk.manifest;
   disk.replace(sealedSegments[1].name, disk.bytesOf(openSegment));
   assert.throws(() => start(disk), naming(disk.locate(sealedSegments[1].name)));
+});
+
+test("a log directory that is empty is taken for a wrong path, and costs no vote", () => {
+  const { disk } = fullDisk();
+  const before = disk.contents();
+  const misled = new WatchedDisk(disk.directories[0], scratch());
+  assert.throws(() => start(misled, { isAlone: false }), { code: "DATA_DIR_MISMATCH", message: /dataLogDir/ });
+  assert.deepEqual(disk.contents(), before);
 });

@@ -95,13 +95,13 @@ test("another peer's directory is refused", () => {
   assert.throws(() => start(disk, { peerId: 2, isAlone: false }), { code: "DATA_DIR_MISMATCH", message: /peer 1/ });
 });
 
-test("a seed is an unbound disk under a higher epoch, beside the old files", () => {
+test("a seed starts as a new, unbound disk under a higher epoch, beside the old files", () => {
   const disk = new WatchedDisk();
   live(disk, appends(1, 3));
   const old = disk.contents();
   seed(disk, { newDiskId: "second", zxid: 4n << 32n, acceptedEpoch: 9, chunks: [Buffer.from("state")] });
-  const { stored, chunks } = start(disk, { peerId: 2 });
-  assert.deepEqual([stored.record.diskId, stored.record.ensemble, stored.entries], ["second", null, []]);
+  const { stored, chunks } = start(disk, { peerId: 2, newDiskId: "third" });
+  assert.deepEqual([stored.record.diskId, stored.record.ensemble, stored.entries], ["third", null, []]);
   assert.deepEqual([stored.checkpoint.zxid, chunks], [4n << 32n, ["state"]]);
   assert.ok(stored.record.acceptedEpoch > 9);
   assert.deepEqual(disk.bytesOf("manifest.before-second"), old.get("manifest"));

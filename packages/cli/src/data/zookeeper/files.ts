@@ -4,7 +4,7 @@ import { UnsupportedFormatError } from "@pocketzoo/storage";
 import type { Zxid } from "@pocketzoo/zab";
 
 /** Files are read whole. The limit holds for a snapshot's uncompressed size too. */
-export const FILE_BYTES_MAX = 2 ** 31 - 1;
+export const FILE_BYTES_MAX: number = 2 ** 31 - 1;
 export const HEADER_BYTES = 16;
 
 const FORMAT_VERSION = 2;

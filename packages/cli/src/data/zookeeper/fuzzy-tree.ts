@@ -25,7 +25,7 @@ export interface FuzzyNode {
  * Each change here is safe to repeat, and the nodes form a tree again once the log has been replayed.
  */
 export class FuzzyTree {
-  readonly nodes = new Map<string, FuzzyNode>();
+  readonly nodes: Map<string, FuzzyNode> = new Map();
   /** The paths at which each session has ever had an ephemeral. */
   readonly #ephemerals = new Map<bigint, Set<string>>();
 
