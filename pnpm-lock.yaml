@@ -231,6 +231,9 @@ importers:
       node-zookeeper-client:
         specifier: 1.1.3
         version: 1.1.3
+      playwright-core:
+        specifier: 1.64.1
+        version: 1.64.1
       publint:
         specifier: 0.3.25
         version: 0.3.25
@@ -1118,6 +1121,11 @@ packages:
 
   platform@1.3.6:
     resolution: {integrity: sha512-fnWVljUchTro6RiCFvCXBbNhJc2NijN7oIQxbwsyL0buWJPG85v81ehlHI9fXrJsMNgTofEoWIQeClKpgxFLrg==}
+
+  playwright-core@1.64.1:
+    resolution: {integrity: sha512-BC4s8y6SEVA6Q1rSxZTto8hI1KUI3xXlHGZgvGqP4IqPdI/a6FX9H29IDNz7vKo9l21b6LfYosScPL6M3xxyDQ==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   prom-client@15.1.3:
     resolution: {integrity: sha512-6ZiOBfCywsD4k1BN9IX0uZhF+tJkV8q8llP64G5Hajs4JOeVLPCwpPVcpXy3BwYiUGgyJzsJJQeOIv7+hDSq8g==}
@@ -2009,6 +2017,8 @@ snapshots:
   picocolors@1.1.1: {}
 
   platform@1.3.6: {}
+
+  playwright-core@1.64.1: {}
 
   prom-client@15.1.3:
     dependencies:

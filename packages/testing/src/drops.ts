@@ -4,9 +4,11 @@ import { DEFAULT_WAIT_MS } from "@pocketzoo/peer/internals";
 import { InvalidOptionError, Opcode, PocketzooError } from "@pocketzoo/protocol";
 import { type SessionRef, sessionIdOf } from "./session-ref.ts";
 
+export type Operation = "write" | "create" | "delete" | "set" | "multi" | "get" | "exists" | "children";
+
 const CREATES = [Opcode.create, Opcode.create2, Opcode.createContainer, Opcode.createTtl];
 
-const OPCODES = {
+const OPCODES: Record<Operation, readonly number[]> = {
   write: [...CREATES, Opcode.delete, Opcode.setData, Opcode.setAcl, Opcode.multi],
   create: CREATES,
   delete: [Opcode.delete],
@@ -16,8 +18,6 @@ const OPCODES = {
   exists: [Opcode.exists],
   children: [Opcode.getChildren, Opcode.getChildren2],
 };
-
-export type Operation = keyof typeof OPCODES;
 
 export interface DropOptions extends WaitOptions {
   /** Default: any session. */

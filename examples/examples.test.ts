@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { startTestEnsemble } from "pocketzoo/testing";
+
+const OUTPUTS = {
+  "any-zookeeper.ts": /^Holding the lock with token \d+\.\n$/,
+  "cluster.ts": /counted to 30\./,
+  "config-push.ts": /is 100\.\n.*is 500\./,
+  "core-alone.ts": /^created \/jobs\ncreated (\S+)\ndataChanged \1\ndeleted \1\n$/,
+  "cron-leader.ts": /^(Process \d runs the job\.\n)\1(?!\1)(.+\n)\2(?!\1|\2)(.+\n)\3$/,
+  "demo.ts": /holds: after-failover, greeting/,
+  "fenced-lock.ts": /accepts the first.*\n.*accepts the second.*\n.*refuses the first/,
+  "observers.ts": /^(Peer [45] is observing, and reads "hello"\.\n){2}$/,
+  "service-discovery.ts": /8001\.\n.*8002\.\n.*8001\.\nLeft: blue\./,
+  "zab-alone.ts": /^(Peer \d delivered: one two three\n){3}$/,
+};
+
+for (const file of readdirSync(import.meta.dirname).filter((name) => /^[\w-]+\.ts$/.test(name))) {
+  test(`${file} does what it says, and ends by itself`, async (t) => {
+    const zoo = file === "any-zookeeper.ts" ? await startTestEnsemble() : undefined;
+    t.after(() => zoo?.close());
+    const args = ["--import", "tsx", file, ...(zoo ? [zoo.connectString] : [])];
+    const output = await promisify(execFile)(process.execPath, args, { cwd: import.meta.dirname, timeout: 30_000 });
+    assert.match(output.stdout, OUTPUTS[file]);
+    assert.equal(output.stderr, "");
+  });
+}
