@@ -46,8 +46,8 @@ function drawShape(random: Random): Shape {
       sweepIntervalMs: random.int(200, 3000),
       tree: { ...DEFAULT_SETTINGS.tree, ephemeralsPerBatchMax: random.pick([0, 1, 10_000]) },
       zab: {
+        ...DEFAULT_SETTINGS.zab,
         failureTicks: random.int(3, 6),
-        graceTicks: DEFAULT_SETTINGS.zab.graceTicks,
         tailBytes,
         backlogBytesMax: tailBytes + random.scale(8000, 100_000),
         windowBytes: random.scale(600, 30_000),

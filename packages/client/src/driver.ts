@@ -127,11 +127,12 @@ export class Driver {
   }
 
   #dial(): void {
+    const { connectTimeoutMs, sessionTimeoutMs } = this.settings;
     const handshake = {
       session: this.#resumable,
       lastZxidSeen: this.requests.lastZxidSeen,
       credentials: this.#credentials,
-      timeoutMs: this.#dialer.attemptTimeoutMs(this.session?.timeoutMs ?? this.settings.connectTimeoutMs),
+      timeoutMs: this.#dialer.attemptTimeoutMs(this.session?.timeoutMs ?? Math.min(connectTimeoutMs, sessionTimeoutMs)),
     };
     const connection: Connection = new Connection(this.#dialer.current, handshake, this.settings, {
       ready: (greeting) => this.#ready(connection, greeting),

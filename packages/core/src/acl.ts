@@ -1,20 +1,34 @@
-import { type Acl, type AclEntry, type Identity, OPEN_ACL, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
+import { type Acl, type AclEntry, type Identity, OPEN_ACL, Permission } from "@pocketzoo/protocol";
 import { isInNetwork, parseNetwork } from "./ip.ts";
 import type { Caller, TreeSettings } from "./types.ts";
 
 /** The schemes that an `auth` entry stands for. */
 const AUTHENTICATED_SCHEMES = new Set(["digest", "sasl", "x509"]);
 
+const ACL_ENTRIES_MAX = 256;
+
+/** The latest verdict on each ACL. Neither an ACL nor a list of identities ever changes, so it holds for that pair. */
+const VERDICTS = new WeakMap<Acl, { readonly identities: readonly Identity[]; readonly granted: number }>();
+
 /** Whether the caller has any of the `permissions` bits. */
-export function isAllowed(settings: TreeSettings, caller: Caller, acl: Acl, permissions: number): boolean {
+export function isAllowed(settings: TreeSettings, { identities }: Caller, acl: Acl, permissions: number): boolean {
   if (acl === OPEN_ACL || settings.skipAcl) return true;
-  const { identities } = caller;
-  for (const entry of acl) {
-    if ((entry.permissions & permissions) === 0) continue;
-    if (entry.scheme === "world") return true;
-    for (const identity of identities) if (matches(identity, entry)) return true;
+  let verdict = VERDICTS.get(acl);
+  if (verdict?.identities !== identities) {
+    verdict = { identities, granted: grantedBits(acl, identities) };
+    VERDICTS.set(acl, verdict);
   }
-  return identities.some((identity) => identity.scheme === "super");
+  return (verdict.granted & permissions) !== 0;
+}
+
+function grantedBits(acl: Acl, identities: readonly Identity[]): number {
+  if (identities.some(({ scheme }) => scheme === "super")) return Permission.all;
+  let granted = 0;
+  for (const entry of acl) {
+    if (entry.scheme === "world" || identities.some((identity) => matches(identity, entry)))
+      granted |= entry.permissions;
+  }
+  return granted;
 }
 
 function matches(identity: Identity, entry: AclEntry): boolean {
@@ -52,7 +66,6 @@ function isDistinguishedName(name: string): boolean {
 export function fixUpAcl(caller: Caller, requested: Acl): Acl | undefined {
   const seen = new Set<string>();
   const acl: AclEntry[] = [];
-  let expandedLength = 0;
   for (const entry of requested) {
     const { permissions, scheme, id } = entry;
     const key = `${permissions} ${scheme.length} ${scheme}${id}`;
@@ -64,13 +77,10 @@ export function fixUpAcl(caller: Caller, requested: Acl): Acl | undefined {
       continue;
     }
     const identities = caller.identities.filter((identity) => AUTHENTICATED_SCHEMES.has(identity.scheme));
-    for (const identity of identities) {
-      acl.push({ permissions, scheme: identity.scheme, id: identity.id });
-      expandedLength += identity.scheme.length + identity.id.length;
-    }
-    if (identities.length === 0 || expandedLength > REQUEST_BYTES_MAX) return undefined;
+    for (const identity of identities) acl.push({ permissions, scheme: identity.scheme, id: identity.id });
+    if (identities.length === 0 || acl.length > ACL_ENTRIES_MAX) return undefined;
   }
-  return acl.length > 0 ? acl : undefined;
+  return acl.length > 0 && acl.length <= ACL_ENTRIES_MAX ? acl : undefined;
 }
 
 /** The identity's name, without a digest's hash. */

@@ -186,7 +186,7 @@ export class Planner {
     const rules = this.#rules;
     const refusal = this.#checkSession(caller);
     if (refusal) return (isCreateOpcode(opcode) && rules.checkMode(readOperation(opcode, body))) || refusal;
-    rules.beginRequest();
+    rules.beginRequest(body.remaining);
     switch (opcode) {
       case Opcode.multi:
         return this.#multi(caller, body);

@@ -21,8 +21,11 @@ import { NODES_MAX } from "./store.ts";
 import { type Caller, NodeKind, type TreeSettings } from "./types.ts";
 
 const TTL_MS_MAX = 2 ** 40 - 1;
-/** Expanding `auth` entries can make a multi's outcome far larger than its request. */
-const ACL_BYTES_PER_REQUEST_MAX = 4 * REQUEST_BYTES_MAX;
+
+/** Expanding `auth` entries makes an outcome larger than its request. Batches are bounded only if that growth is. */
+function aclBytesMax(requestBytes: number): number {
+  return requestBytes + Math.min(4096 + 8 * requestBytes, 4 * REQUEST_BYTES_MAX);
+}
 
 /** What each value of a create's flags asks for. */
 const MODES: Record<number, { kind: NodeKind; isSequential: boolean }> = {
@@ -65,15 +68,15 @@ export class NodeRules {
   timeMs = 0;
   readonly #settings: TreeSettings;
   readonly #overlay: Overlay;
-  #aclBytes = 0;
+  #aclBytesLeft = 0;
 
   constructor(settings: TreeSettings, overlay: Overlay) {
     this.#settings = settings;
     this.#overlay = overlay;
   }
 
-  beginRequest(): void {
-    this.#aclBytes = 0;
+  beginRequest(requestBytes: number): void {
+    this.#aclBytesLeft = aclBytesMax(requestBytes);
   }
 
   /** The checks of a create that come before the session's. */
@@ -135,7 +138,7 @@ export class NodeRules {
     const kind = isInMulti ? mode.kind : kindByOpcode(opcode, mode.kind);
     if (kind === NodeKind.ttl && ttlMs < 0) return ErrorCode.marshallingError;
     const storedAcl = this.#store(acl);
-    if (this.#aclBytes > ACL_BYTES_PER_REQUEST_MAX) return ErrorCode.badArguments;
+    if (this.#aclBytesLeft < 0) return ErrorCode.badArguments;
 
     parent.sequence = (parent.sequence + 1) | 0;
     parent.childCount++;
@@ -195,9 +198,11 @@ export class NodeRules {
     const refusal = this.access(caller, node, Permission.admin);
     if (refusal) return refusal;
     if (!matchesVersion(version, node.aversion)) return ErrorCode.badVersion;
+    const storedAcl = this.#store(acl);
+    if (this.#aclBytesLeft < 0) return ErrorCode.badArguments;
     node.acl = acl;
     node.aversion = (node.aversion + 1) | 0;
-    this.outcomes.push(Tag.setAcl, path, this.#store(acl), node.aversion);
+    this.outcomes.push(Tag.setAcl, path, storedAcl, node.aversion);
     return ErrorCode.ok;
   }
 
@@ -214,7 +219,7 @@ export class NodeRules {
   #store(acl: Acl): StoredAcl {
     if (acl === OPEN_ACL) return null;
     const bytes = encodeAcl(acl);
-    this.#aclBytes += bytes.length;
+    this.#aclBytesLeft -= bytes.length;
     return bytes;
   }
 

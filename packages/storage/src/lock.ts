@@ -43,7 +43,7 @@ async function holdSocket(server: Server, directory: string, name: string): Prom
   const shortcut = Buffer.byteLength(join(directory, name)) > SOCKET_PATH_BYTES_MAX ? join(tmpdir(), name) : undefined;
   if (shortcut) symlinkSync(directory, shortcut);
   try {
-    await once(server.listen(join(shortcut ?? directory, name)), "listening");
+    await listen(server, join(shortcut ?? directory, name));
     for (const other of readdirSync(directory)) {
       if (other === name || !/^lock-\w+$/.test(other)) continue;
       if (await isListening(join(shortcut ?? directory, other))) return false;
@@ -58,10 +58,15 @@ async function holdSocket(server: Server, directory: string, name: string): Prom
 
 /** A pipe's name is exclusive, and goes with its process. */
 function holdPipe(server: Server, directory: string): Promise<boolean> {
-  return once(server.listen(join("\\\\?\\pipe\\pocketzoo", directory)), "listening").then(
+  return listen(server, join("\\\\?\\pipe\\pocketzoo", directory)).then(
     () => true,
     () => false,
   );
+}
+
+/** Unless exclusive, the socket would belong to node:cluster, which closes it when a worker disconnects. */
+function listen(server: Server, path: string): Promise<unknown> {
+  return once(server.listen({ path, exclusive: true }), "listening");
 }
 
 function isListening(path: string): Promise<boolean> {

@@ -3,11 +3,20 @@ import { type Disk, readWhole, withFile } from "./disk.ts";
 import { DataDamagedError, DataDirMismatchError } from "./errors.ts";
 import { type Inspection, inspect } from "./inspection.ts";
 import type { LogEnd } from "./log.ts";
-import { emptyManifest, MANIFEST_NAME, type Manifest, purge, readManifest, writeManifest } from "./manifest.ts";
+import {
+  diskIdOf,
+  emptyManifest,
+  isSegmentName,
+  MANIFEST_NAME,
+  type Manifest,
+  purge,
+  readManifest,
+  writeManifest,
+} from "./manifest.ts";
 
 export interface RecoveryOptions {
   readonly peerId: PeerId;
-  /** Used only if the directory is new or damaged. Random, in letters and digits. */
+  /** Used only if the directory is new, restored or damaged. Random, in letters and digits. */
   readonly newDiskId: DiskId;
   /** No other peer is configured to hold a copy. */
   readonly isAlone: boolean;
@@ -41,7 +50,11 @@ export function recover(disk: Disk, options: RecoveryOptions): Recovery {
       );
     }
     ensemble = manifest.record.ensemble;
-    return settle(disk, { ...manifest, peerId }, inspect(disk, manifest, options.onSnapshotChunk));
+    refuseAbsentLog(disk, manifest);
+    // Restored data may have been copied to several peers, and each must have a vote of its own.
+    const record = manifest.peerId === null ? { ...manifest.record, diskId: newDiskId } : manifest.record;
+    const own = { ...manifest, peerId, record };
+    return settle(disk, own, inspect(disk, own, options.onSnapshotChunk));
   } catch (damage) {
     if (!(damage instanceof DataDamagedError)) throw damage;
     if (options.isAlone) {
@@ -57,6 +70,15 @@ export function recover(disk: Disk, options: RecoveryOptions): Recovery {
       damage,
     };
   }
+}
+
+/** A wrong path or an unmounted volume hits every peer at once, so it must not cost them their votes. */
+function refuseAbsentLog(disk: Disk, { openSegment, record }: Manifest): void {
+  if (!openSegment || disk.list().some((name) => isSegmentName(name) && diskIdOf(name) === record.diskId)) return;
+  throw new DataDirMismatchError(
+    `${disk.locate(openSegment)} is missing, with the whole log. Check dataLogDir, and that its volume is mounted. ` +
+      "If the log is gone for good, start this peer on an empty dataDir, and it recovers from the others.",
+  );
 }
 
 /**

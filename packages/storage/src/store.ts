@@ -95,6 +95,7 @@ export class Store {
     snapshot.finish();
     this.#disk.syncNames();
 
+    const replaced = this.#manifest.snapshot;
     if (replacesLog) {
       this.#segment?.close();
       this.#segment = undefined;
@@ -107,6 +108,8 @@ export class Store {
         sealedSegments: firstNeeded < 0 ? [] : sealedSegments.slice(firstNeeded),
       });
     }
+    // By name, since a restored snapshot does not carry this disk's id.
+    if (replaced) this.#disk.remove(replaced);
     purge(this.#disk, this.#manifest);
   }
 

@@ -33,6 +33,7 @@ export class Election {
   readonly #lostLeader: PeerId | undefined;
   /** How long this peer has had a quorum of votes, or undefined while it has none. */
   #winningTicks: number | undefined;
+  #ageTicks = 0;
 
   constructor(replica: Replica, configured: readonly Member[], lostLeader?: PeerId) {
     this.#replica = replica;
@@ -41,6 +42,7 @@ export class Election {
   }
 
   tick(): void {
+    this.#ageTicks++;
     if (this.#winningTicks !== undefined) this.#winningTicks++;
   }
 
@@ -51,14 +53,14 @@ export class Election {
     if (leader !== undefined) return { kind: "follow", leader, notice: notices.get(leader) as Notice };
 
     const looking = new Map([...notices].filter(([, notice]) => notice.state === "looking"));
-    const founders = this.#founders(looking);
+    const founders = this.#mayFound(notices) ? this.#founders(looking) : undefined;
     const founding = founders ? JSON.stringify(founders.seats) : null;
     const membership = this.#replica.membership ?? founders;
     const isBackedBy = (backs: (notice: Notice) => boolean): boolean =>
       membership !== undefined &&
       hasQuorum(membership, (peer, diskId) => {
         const notice = looking.get(peer);
-        return diskId === record.diskId || (notice?.diskId === diskId && backs(notice));
+        return this.#replica.holds(peer, diskId) || (notice?.diskId === diskId && backs(notice));
       });
 
     const isNotAhead = (notice: Notice): boolean => comparePositions(notice, position) <= 0;
@@ -95,10 +97,16 @@ export class Election {
     return [membership, history.outgoingMembership].some((each) => each && isSeated(each, record.diskId));
   }
 
+  /** An empty peer that hears from a bound one may be a wiped member, with options from before the ensemble grew. */
+  #mayFound(notices: ReadonlyMap<PeerId, Notice>): boolean {
+    const { record, history, limits } = this.#replica;
+    if (record.ensemble || !record.mayFound || this.#ageTicks < limits.foundingTicks) return false;
+    return history.last > 0n || [...notices.values()].every(({ ensembleId }) => ensembleId === null);
+  }
+
   /** The membership to found, if every configured voter is present and unbound. */
   #founders(looking: ReadonlyMap<PeerId, Notice>): Membership | undefined {
     const { id: self, record } = this.#replica;
-    if (record.ensemble || !record.mayFound) return undefined;
     const unboundDisk = (id: PeerId): DiskId | null => {
       const notice = looking.get(id);
       return notice?.ensembleId === null ? notice.diskId : null;

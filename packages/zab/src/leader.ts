@@ -150,7 +150,7 @@ export class Leader {
   #canSucceed(): boolean {
     if (this.#phase === "syncing" || this.#phase === "established") return this.#hasQuorum(true, () => true);
     return hasQuorum(this.#membership, (id, diskId) => {
-      if (diskId === this.#replica.record.diskId) return true;
+      if (this.#replica.holds(id, diskId)) return true;
       const notice = this.#noticeOf(id);
       if (notice?.diskId !== diskId || this.learners.get(id)?.promise?.isNewPromise === false) return false;
       const isFree = notice.state === "looking" || notice.vote === this.#replica.id;
@@ -205,7 +205,7 @@ export class Leader {
 
   #hasQuorum(selfAgrees: boolean, agrees: (learner: Learner) => boolean): boolean {
     return hasQuorum(this.#membership, (id, diskId) => {
-      if (diskId === this.#replica.record.diskId) return selfAgrees;
+      if (this.#replica.holds(id, diskId)) return selfAgrees;
       const learner = this.learners.get(id);
       return learner?.diskId === diskId && agrees(learner);
     });

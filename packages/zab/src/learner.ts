@@ -66,7 +66,7 @@ export class Learner {
     if (!this.promise) return;
     const { history } = this.#replica;
     const from = this.#sent ?? this.#begin(this.promise.position.lastZxid);
-    if (this.#snapshot) this.#sendChunk(this.#snapshot);
+    if (this.#snapshot) this.#sendChunks(this.#snapshot);
     if (this.#snapshot) return;
 
     const sent = this.#sendEntries(from);
@@ -102,16 +102,22 @@ export class Learner {
     return this.#sent;
   }
 
-  #sendChunk(snapshot: SnapshotSource): void {
-    if (this.#windowBytes() <= 0) return;
-    const chunk = snapshot.next();
-    if (chunk) {
+  /** It must outpace the new entries, which pile up meanwhile, so a turn sends more of it than it delivers. */
+  #sendChunks(snapshot: SnapshotSource): void {
+    const turnEndBytes = this.#sentBytes + 2 * this.#replica.limits.turnBytes;
+    while (this.#windowBytes() > 0) {
+      if (this.#sentBytes >= turnEndBytes) {
+        this.#replica.work.hasMore = true;
+        return;
+      }
+      const chunk = snapshot.next();
+      if (!chunk) {
+        this.#snapshot = undefined;
+        this.#send({ type: "snapshotEnd" });
+        return;
+      }
       this.#sentBytes += chunk.length;
       this.#send({ type: "snapshotChunk", chunk });
-      this.#replica.work.hasMore = true;
-    } else {
-      this.#snapshot = undefined;
-      this.#send({ type: "snapshotEnd" });
     }
   }
 

@@ -7,6 +7,8 @@ export interface Limits {
   readonly failureTicks: number;
   /** How long a candidate with a quorum waits for the other voters to agree. */
   readonly graceTicks: number;
+  /** How long a peer listens before it founds an ensemble, in case one that it belongs to is calling. */
+  readonly foundingTicks: number;
   /** Delivered entries kept in memory, so that a peer that was briefly away needs no snapshot. */
   readonly tailBytes: number;
   /** The most kept for a slow follower. Past it, the follower is dropped and starts again from a snapshot. */
@@ -26,6 +28,7 @@ export interface Limits {
 export const DEFAULT_LIMITS: Limits = {
   failureTicks: 10,
   graceTicks: 2,
+  foundingTicks: 0,
   tailBytes: 8 * MIB,
   backlogBytesMax: 256 * MIB,
   windowBytes: 4 * MIB,

@@ -1,7 +1,7 @@
 import { entryBytes, History } from "./history.ts";
 import { invariant } from "./invariant.ts";
 import type { Limits } from "./limits.ts";
-import type { Membership, PeerId } from "./membership.ts";
+import type { DiskId, Membership, PeerId } from "./membership.ts";
 import type { Message } from "./messages.ts";
 import type { Checkpoint, Entry, EpochRecord, Stored, Write } from "./stored.ts";
 import { type SnapshotSource, Work } from "./work.ts";
@@ -63,6 +63,11 @@ export class Replica {
 
   get isStalled(): boolean {
     return this.#diskSilentTicks > 2 * this.limits.failureTicks;
+  }
+
+  /** Whether a seat is this peer's own. */
+  holds(id: PeerId, diskId: DiskId): boolean {
+    return id === this.id && diskId === this.#record.diskId;
   }
 
   send(to: PeerId, message: Message): void {

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { resolve } from "node:path";
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import { type Member, votersOf } from "@pocketzoo/zab";
+import { REDIAL_TICKS_MAX } from "../logic/links.ts";
 import { type Address, formatAddress, parseAddress } from "../logic/server-lines.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../logic/settings.ts";
 import type { Certificates, Directories, Listening, Network } from "../worker/contract.ts";
@@ -96,6 +97,8 @@ function settingsOf(options: PeerOptions, id: number, members: readonly Member[]
     zab: {
       ...defaults.zab,
       ...(options.memory ? { snapshotLogBytes: MEMORY_SNAPSHOT_LOG_BYTES } : {}),
+      // A sole voter that listens may have had others added, who need the time to dial it.
+      foundingTicks: votersOf(members).length === 1 && members[0]?.address !== "" ? 2 * REDIAL_TICKS_MAX : 0,
       failureTicks: Math.ceil(failureTimeoutMs / tickMs),
     },
   };

@@ -8,7 +8,7 @@ export type Batch = [origins: Origin[], outcomes: Outcomes];
 
 /** Requests that a peer makes of the leader on its own account. No client can send these. */
 export const InternalOpcode = {
-  /** timeout: int, session id or 0: long, password: buffer */
+  /** timeout: int, timeout asked for: int, session id or 0: long, password: buffer */
   handshake: -10,
   /** No body. */
   renew: -12,

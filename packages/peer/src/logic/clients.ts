@@ -8,6 +8,8 @@ import type { Submitter } from "./submitter.ts";
 
 /** How long a peer without a leader keeps a TCP client waiting, and waits itself before it turns read-only. */
 const LEADERLESS_MS_MAX = 2000;
+/** Then heartbeats, commits and cheap reads get their turn. */
+const COSTLY_READS_MS_PER_TURN = 10;
 
 export interface ClientsHost {
   readonly settings: Settings;
@@ -30,13 +32,15 @@ export class Clients implements ClientsHost {
   readonly answerWord: (word: string) => string;
   /** In sync with an established leader. Otherwise connections are held, and nothing is answered. */
   isServing = false;
+  /** Spent since the last turn, by all connections. */
+  costlyReadsMs = 0;
 
   #tree: Tree;
   readonly #connections = new Map<number, Connection>();
   readonly #countByHost = new Map<string, number>();
   #lastConnectionId: number;
   #dirty: Connection[] = [];
-  #blocked = new Set<Connection>();
+  readonly #blocked = new Set<Connection>();
   #leaderlessMs = 0;
   #goal: readonly Member[] = [];
   #reconfigWaiter: ReconfigWaiter | undefined;
@@ -126,6 +130,12 @@ export class Clients implements ClientsHost {
     return active;
   }
 
+  hasTimeForCostlyRead(): boolean {
+    if (this.costlyReadsMs < COSTLY_READS_MS_PER_TURN) return true;
+    this.requestTurn();
+    return false;
+  }
+
   flushLater(connection: Connection): void {
     this.#dirty.push(connection);
   }
@@ -136,9 +146,12 @@ export class Clients implements ClientsHost {
 
   /** Writes each connection's replies once, and lets those that had to stop reading try again. */
   endTurn(): void {
+    this.costlyReadsMs = 0;
     if (this.#blocked.size > 0) {
-      const blocked = this.#blocked;
-      this.#blocked = new Set();
+      // Each turn another goes first, since the first may use up what the turn has to share.
+      const blocked = [...this.#blocked];
+      blocked.push(blocked.shift() as Connection);
+      this.#blocked.clear();
       for (const connection of blocked) connection.resume();
     }
     const dirty = this.#dirty;

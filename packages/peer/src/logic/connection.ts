@@ -1,5 +1,5 @@
 import { type Client, isLocalOpcode, isWriteOpcode, type Tree } from "@pocketzoo/core";
-import { FrameSplitter, type Identity, MarshallingError, Reader, Writer } from "@pocketzoo/protocol";
+import { FrameSplitter, type Identity, MarshallingError, Opcode, Reader, Writer } from "@pocketzoo/protocol";
 import type { Clients } from "./clients.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { Gate } from "./gate.ts";
@@ -15,6 +15,13 @@ const UNREAD_BYTES_HIGH = 256 * 1024;
 const REQUESTS_PER_TURN_MAX = 1024;
 /** These are answered the moment that the write before them applies, however full the output is. */
 const WAITING_READS_MAX = 128;
+/** What a read that may take long counts as, among those. */
+const COSTLY_READ_WEIGHT = 32;
+
+/** Any other read may take time in proportion to the tree or to its request. */
+function isCheap(opcode: number): boolean {
+  return opcode === Opcode.getData || opcode === Opcode.exists || opcode === Opcode.ping;
+}
 
 /** Where a client comes from, as far as the transport can tell. */
 export interface Arrival {
@@ -29,6 +36,7 @@ class PendingWrite implements Waiter {
   readonly connection: Connection;
   readonly xid: number;
   reads: Reader[] | undefined;
+  weight = 0;
 
   constructor(connection: Connection, xid: number) {
     this.connection = connection;
@@ -68,6 +76,7 @@ export class Connection implements Client, WireListener {
   #lastWrite: PendingWrite | undefined;
   #pendingWrites = 0;
   #waitingReads = 0;
+  #waitingWeight = 0;
   #turnBudget = REQUESTS_PER_TURN_MAX;
   #isPaused = false;
   #isDirty = false;
@@ -141,8 +150,9 @@ export class Connection implements Client, WireListener {
     if (this.#lastWrite === write) this.#lastWrite = undefined;
     if (!write.reads || !this.#isOpen()) return;
     this.#waitingReads -= write.reads.length;
+    this.#waitingWeight -= write.weight;
     for (const read of write.reads) {
-      tree.answer(this, read.int(), read.int(), read);
+      this.#answer(read.int(), read.int(), read);
       this.notified();
       if (this.output.length > UNSENT_BYTES_HIGH) this.flush();
       if (!this.#isOpen()) return;
@@ -219,7 +229,7 @@ export class Connection implements Client, WireListener {
 
   /** Returns false if the request must wait. */
   #take(frame: Reader): boolean {
-    const { tree, submitter } = this.#clients;
+    const { submitter } = this.#clients;
     const start = frame.offset;
     const xid = frame.int();
     const opcode = frame.int();
@@ -227,13 +237,17 @@ export class Connection implements Client, WireListener {
     const isAdmitted = this.#gate.isAdmitted;
 
     if (isAdmitted && isLocalOpcode(opcode)) {
+      if (!isCheap(opcode) && !this.#clients.hasTimeForCostlyRead()) return false;
       if (!lastWrite) {
-        tree.answer(this, xid, opcode, frame);
+        this.#answer(xid, opcode, frame);
         this.sentCount++;
         return true;
       }
-      if (this.#waitingReads >= WAITING_READS_MAX) return false;
+      if (this.#waitingWeight >= WAITING_READS_MAX) return false;
+      const weight = isCheap(opcode) ? 1 : COSTLY_READ_WEIGHT;
       this.#waitingReads++;
+      this.#waitingWeight += weight;
+      lastWrite.weight += weight;
       lastWrite.reads ??= [];
       lastWrite.reads.push(new Reader(frame.source, start, frame.end));
       return true;
@@ -252,6 +266,13 @@ export class Connection implements Client, WireListener {
     this.sentCount++;
     this.#gate.handle(xid, opcode, frame);
     return true;
+  }
+
+  #answer(xid: number, opcode: number, body: Reader): void {
+    const clients = this.#clients;
+    const startedAtMs = isCheap(opcode) ? undefined : clients.environment.monotonicMs();
+    clients.tree.answer(this, xid, opcode, body);
+    if (startedAtMs !== undefined) clients.costlyReadsMs += clients.environment.monotonicMs() - startedAtMs;
   }
 
   #isOpen(): boolean {

@@ -7,6 +7,8 @@ export interface Wire extends Channel {
   readonly unsentBytes: number;
   /** Set before the current task ends. */
   listener: WireListener;
+  /** Present on an accepted link whose other end showed a certificate. */
+  isCertifiedFor?(host: string): boolean;
   pause(): void;
   resume(): void;
 }

@@ -5,7 +5,8 @@ import type { Settings } from "./settings.ts";
 
 export interface Handshake {
   readonly lastZxidSeen: bigint;
-  /** As negotiated. */
+  readonly wantedMs: number;
+  /** Within this peer's limits. */
   readonly timeoutMs: number;
   /** Zero asks for a new session. */
   readonly sessionId: number;
@@ -22,6 +23,7 @@ export function readHandshake(frame: Reader, settings: Settings, environment: En
   const isIssuable = Number.isSafeInteger(id) && password?.length === PASSWORD_BYTES;
   return {
     lastZxidSeen,
+    wantedMs,
     timeoutMs: Math.min(Math.max(wantedMs, settings.sessionTimeoutMinMs), settings.sessionTimeoutMaxMs),
     sessionId: id === 0 || isIssuable ? id : -1,
     password: id !== 0 && isIssuable ? password : environment.randomBytes(PASSWORD_BYTES),
@@ -29,8 +31,14 @@ export function readHandshake(frame: Reader, settings: Settings, environment: En
   };
 }
 
-export function handshakeRequest({ timeoutMs, sessionId, password }: Handshake): Buffer {
-  return new Writer().int(InternalOpcode.handshake).int(timeoutMs).longFromNumber(sessionId).buffer(password).take();
+export function handshakeRequest({ timeoutMs, wantedMs, sessionId, password }: Handshake): Buffer {
+  return new Writer()
+    .int(InternalOpcode.handshake)
+    .int(timeoutMs)
+    .int(wantedMs)
+    .longFromNumber(sessionId)
+    .buffer(password)
+    .take();
 }
 
 export function writeReadOnlyWelcome(output: Writer, { timeoutMs, password }: Handshake, sessionId: number): void {

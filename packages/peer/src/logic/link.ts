@@ -10,6 +10,7 @@ import type { PeerId } from "@pocketzoo/zab";
 import { decode, encode } from "./codec.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { isPeerMessage, type PeerMessage } from "./peer-messages.ts";
+import { parseAddress } from "./server-lines.ts";
 
 export const LINK_FORMAT_VERSION = 1;
 const MAGIC = 0x505a4f4f;
@@ -51,6 +52,14 @@ export class Link implements WireListener {
 
   get unsentBytes(): number {
     return this.#wire.unsentBytes;
+  }
+
+  /** With certificates, whether the other end is entitled to one of these addresses. */
+  mayBeAt(addresses: readonly string[]): boolean {
+    const wire = this.#wire;
+    return (
+      !wire.isCertifiedFor || addresses.some((address) => wire.isCertifiedFor?.(parseAddress(address)?.host ?? ""))
+    );
   }
 
   greet(from: PeerId, to: PeerId, life: number): void {

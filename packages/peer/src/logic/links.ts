@@ -4,7 +4,7 @@ import { type Hello, LINK_FORMAT_VERSION, Link, type LinkOwner } from "./link.ts
 import type { PeerMessage } from "./peer-messages.ts";
 import type { Settings } from "./settings.ts";
 
-const REDIAL_TICKS_MAX = 5;
+export const REDIAL_TICKS_MAX = 5;
 const OPENING_MS_MAX = 3000;
 const OPENING_LINKS_MAX = 256;
 /** Far above what the windows allow: a peer that lets this much pile up is not reading. */
@@ -32,6 +32,7 @@ export class Links implements LinkOwner {
   readonly #up = new Map<PeerId, Link>();
   readonly #opening = new Set<Link>();
   readonly #dialling = new Map<PeerId, Dialling>();
+  #members: readonly Member[] = [];
   #lastRefusal = "";
 
   constructor(settings: Settings, environment: Environment, events: LinkEvents) {
@@ -53,6 +54,7 @@ export class Links implements LinkOwner {
 
   /** A peer may be listed twice, when its configured address differs from the stored one. Both are tried in turn. */
   tick(members: readonly Member[]): void {
+    this.#members = members;
     for (const link of this.#opening) {
       if (++link.ageTicks * this.#settings.tickMs > OPENING_MS_MAX) this.broke(link, "it did not answer in time");
     }
@@ -64,7 +66,7 @@ export class Links implements LinkOwner {
         continue;
       const dialling = this.#diallingOf(id);
       if (--dialling.waitTicks > 0) continue;
-      const addresses = [...new Set(members.filter((member) => member.id === id).map(({ address }) => address))];
+      const addresses = this.#addressesOf(id);
       const link = new Link(
         this.#environment.dial(id, addresses[dialling.failures % addresses.length] as string),
         this,
@@ -150,7 +152,12 @@ export class Links implements LinkOwner {
     if (to !== id) return `it expects peer ${to} at this address, but this is peer ${id}`;
     if (link.dialled !== undefined && from !== link.dialled)
       return `peer ${from} answers at peer ${link.dialled}'s address`;
-    return undefined;
+    if (link.mayBeAt(this.#addressesOf(from))) return undefined;
+    return `its certificate names no host known for peer ${from}. A new peer is added as an observer first`;
+  }
+
+  #addressesOf(peer: PeerId): string[] {
+    return [...new Set(this.#members.filter(({ id }) => id === peer).map(({ address }) => address))];
   }
 
   /** A restart or a redial means that the old link is dead. When both dial at once, the higher id's link stays. */

@@ -133,13 +133,9 @@ export class Sequencer {
 
   #planRequest(planner: Planner, caller: Caller, opcode: number, body: Reader): void {
     switch (opcode) {
-      case InternalOpcode.handshake: {
-        const [timeoutMs, sessionId, password] = [body.int(), body.longAsNumber(), body.buffer() ?? Buffer.alloc(0)];
-        if (sessionId === 0) planner.openSession(caller.connectionId, timeoutMs, password);
-        else if (planner.resumeSession(sessionId, caller.connectionId, timeoutMs, password))
-          this.sessions.touch(sessionId);
+      case InternalOpcode.handshake:
+        this.#planHandshake(planner, caller, body);
         break;
-      }
       case InternalOpcode.renew:
         planner.renew(caller);
         break;
@@ -152,6 +148,19 @@ export class Sequencer {
       default:
         planner.plan(caller, opcode, body);
     }
+  }
+
+  #planHandshake(planner: Planner, { connectionId }: Caller, body: Reader): void {
+    const [timeoutMs, wantedMs, sessionId] = [body.int(), body.int(), body.longAsNumber()];
+    const password = body.buffer() ?? Buffer.alloc(0);
+    if (sessionId === 0) {
+      planner.openSession(connectionId, timeoutMs, password);
+      return;
+    }
+    // The client may miss the reply and go on counting its lease by the old timeout, so only it may shorten that.
+    const countedOnMs = Math.min(wantedMs, this.#tree.sessions.get(sessionId)?.timeoutMs ?? 0);
+    if (planner.resumeSession(sessionId, connectionId, Math.max(timeoutMs, countedOnMs), password))
+      this.sessions.touch(sessionId);
   }
 
   /** In ZooKeeper's order, where the ACL comes last. */

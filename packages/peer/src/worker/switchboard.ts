@@ -39,7 +39,7 @@ export class Switchboard {
 
   async open({ peers, linkSecurity, clients, secureClients }: Network, limits: ClientLimits): Promise<Ports> {
     const tls = linkSecurity || secureClients ? await import("./tls.ts") : undefined;
-    const acceptLink = (socket: Socket): void => this.acceptor.acceptLink(new SocketWire(socket));
+    const acceptLink = (wire: Wire): void => this.acceptor.acceptLink(wire);
     const refuseLink = (host: string, reason: string): void =>
       this.#log("warn", `Turned away a link from ${host}: ${reason}`);
     const acceptClient = (socket: Socket, proven: Identity[] = []): void => {
@@ -53,7 +53,8 @@ export class Switchboard {
 
     this.#secureLinks = linkSecurity ? tls?.secureLinks(linkSecurity) : undefined;
     const linkServer = (): Server =>
-      this.#secureLinks?.createServer(acceptLink, refuseLink) ?? createServer(acceptLink);
+      this.#secureLinks?.createServer(acceptLink, refuseLink) ??
+      createServer((socket) => acceptLink(new SocketWire(socket)));
     if (peers) await this.#listen("peers", peers, linkServer, LINK_SOCKETS_MAX);
     // The logic refuses and logs at its own limit. This one also covers sockets that are still in a TLS handshake.
     const socketsMax = 2 * limits.connectionsMax;

@@ -1,10 +1,12 @@
 /** Loaded only by a peer that uses TLS, since node:tls costs memory and start-up time. */
 import { scryptSync } from "node:crypto";
 import type { Server } from "node:net";
-import { connect, createServer, type TLSSocket } from "node:tls";
+import { checkServerIdentity, connect, createServer, type TLSSocket } from "node:tls";
 import type { Identity } from "@pocketzoo/protocol";
+import type { Wire } from "../logic/environment.ts";
 import type { Address } from "../logic/server-lines.ts";
 import type { Certificates, ClientAuth, LinkSecurity } from "./contract.ts";
+import { SocketWire } from "./socket-wire.ts";
 
 const LINK_HANDSHAKE_MS = 3000;
 const PSK_IDENTITY = "pocketzoo";
@@ -13,7 +15,7 @@ const PSK_OPTIONS = { minVersion: "TLSv1.3", ciphers: "TLS_AES_128_GCM_SHA256" }
 
 export interface SecureLinks {
   /** Only authenticated sockets are handed over. */
-  createServer(accept: (socket: TLSSocket) => void, refuse: (host: string, reason: string) => void): Server;
+  createServer(accept: (wire: Wire) => void, refuse: (host: string, reason: string) => void): Server;
   /** Nothing written is sent, and nothing is read, before the other side is authenticated. */
   connect(address: Address): TLSSocket;
 }
@@ -35,7 +37,9 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
       };
       // Left to reject a certificate by itself, Node would close the socket before its address could be logged.
       return createServer({ ...options, rejectUnauthorized: false, handshakeTimeout: LINK_HANDSHAKE_MS }, (socket) =>
-        psk || socket.authorized ? accept(socket) : turnAway(socket, socket.authorizationError),
+        psk || socket.authorized
+          ? accept(psk ? new SocketWire(socket) : certifiedWire(socket))
+          : turnAway(socket, socket.authorizationError),
       ).on("tlsClientError", (error: NodeJS.ErrnoException, socket) => turnAway(socket, error.code));
     },
     connect(address) {
@@ -54,6 +58,14 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
       );
     },
   };
+}
+
+/** The authority may sign clients too, so its signature alone does not make a peer. */
+function certifiedWire(socket: TLSSocket): Wire {
+  const certificate = socket.getPeerCertificate();
+  return Object.assign(new SocketWire(socket), {
+    isCertifiedFor: (host: string) => !checkServerIdentity(host, certificate),
+  });
 }
 
 export function createClientServer(
