@@ -62,7 +62,7 @@ export function seedDirectory(disk: DirectoryDisk, { path, records, zxid, accept
   seed(disk, {
     newDiskId: newDiskId(randomBytes),
     zxid,
-    acceptedEpoch: Math.max(acceptedEpoch, promisedEpoch(disk)),
+    acceptedEpoch: Math.max(acceptedEpoch, promisedEpoch(disk), clockEpoch()),
     chunks: chunksOf(tree),
   });
   const manifest = readManifest(disk);
@@ -86,4 +86,9 @@ function dataFiles(disk: DirectoryDisk): string[] {
     .list()
     .filter((name) => DATA_FILE_NAME.test(name))
     .sort();
+}
+
+/** Restoring one backup twice must not issue the same fencing tokens twice, and only the clock tells the two apart. */
+function clockEpoch(): number {
+  return Math.floor((Date.now() - Date.UTC(2027, 0)) / 1000);
 }
