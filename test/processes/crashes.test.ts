@@ -30,16 +30,16 @@ test("every acknowledged write outlives kill -9 of the leader, and then of all t
 });
 
 const CLIENTS = {
-  async "our client"(t, address) {
-    const client = await closing(t, connect(address, { sessionTimeoutMs: 30_000 }));
-    return (path) => client.create(path, "", { sequential: true });
+  async "our client"(address) {
+    const client = await connect(address, { sessionTimeoutMs: 30_000 });
+    return { create: (path) => client.create(path, "", { sequential: true }), close: () => client.close() };
   },
-  async "node-zookeeper-client"(t, address) {
+  async "node-zookeeper-client"(address) {
     const client = zookeeper.createClient(address, { sessionTimeout: 30_000, retries: 0 });
-    t.after(() => client.close());
     client.connect();
     await once(client, "connected");
-    return (path) => promisify(client.create).call(client, path, zookeeper.CreateMode.PERSISTENT_SEQUENTIAL);
+    const create = (path) => promisify(client.create).call(client, path, zookeeper.CreateMode.PERSISTENT_SEQUENTIAL);
+    return { create, close: () => client.close() };
   },
 };
 
@@ -51,13 +51,13 @@ for (const [name, open] of Object.entries(CLIENTS)) {
     await checker.close();
     const names = [];
 
-    // Killed at full speed, a leader leaves some writes logged. Frozen first, it leaves all to be sent again.
-    for (const isFrozenFirst of [false, true]) {
+    /** Resolves with whether any write had to be sent again. */
+    async function killLeaderUnderLoad(isFrozenFirst: boolean) {
       const leader = await ensemble.leader();
       const [follower] = ensemble.others(leader);
-      await t.test(isFrozenFirst ? "frozen first" : "at full speed", async (round) => {
-        const create = await open(round, follower.clientAddress);
-        const { resubmissions } = await follower.metrics();
+      const { resubmissions } = await follower.metrics();
+      const { create, close } = await open(follower.clientAddress);
+      try {
         let goal = Infinity;
         const lanes = Array.from({ length: IN_FLIGHT }, async () => {
           while (names.length < goal) {
@@ -72,17 +72,22 @@ for (const [name, open] of Object.entries(CLIENTS)) {
           leader.pause();
           await until("all are in flight", async () => (await follower.metrics()).pendingRequests >= IN_FLIGHT);
         }
-
         await leader.kill();
         goal = names.length + 4 * IN_FLIGHT;
         await Promise.all(lanes);
-
-        if (isFrozenFirst) assert.ok((await follower.metrics()).resubmissions > resubmissions);
-      });
+      } finally {
+        await close();
+      }
       await ensemble.start();
+      return (await follower.metrics()).resubmissions > resubmissions;
     }
 
+    await killLeaderUnderLoad(false);
+    // Even a frozen leader may have proposed all that it was sent.
+    await until("a leader has taken writes with it", () => killLeaderUnderLoad(true));
+
     const reader = await closing(t, connect(ensemble.connectString));
+    await reader.sync();
     assert.deepEqual((await reader.children("/log")).sort(), names.sort());
   });
 }
