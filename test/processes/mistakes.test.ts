@@ -114,6 +114,7 @@ test("an ACL that is too long, or grows too much when expanded, is refused", asy
   for (let user = 0; user < 30; user++) await client.addAuth("digest", `${`${user}`.repeat(250)}:password`);
 
   await assert.rejects(client.setAcl("/", [{ permissions: 31, scheme: "auth", id: "" }]), BadArgumentsError);
+  await assert.rejects(client.setAcl("/", [{ perms: 31, scheme: "world", id: "anyone" }]), /permissions/);
   await assert.rejects(client.setAcl("/", networks(257)), InvalidAclError);
   assert.equal((await client.setAcl("/", networks(256))).aversion, 1);
 });

@@ -1,3 +1,4 @@
+import { InvalidOptionError } from "./errors.ts";
 import type { Reader } from "./reader.ts";
 import type { Writer } from "./writer.ts";
 
@@ -57,7 +58,14 @@ export function readAcl(reader: Reader): Acl {
 }
 
 export function writeAcl(writer: Writer, acl: Acl): void {
-  writer.list(acl, (_, entry) => writer.int(entry.permissions).string(entry.scheme).string(entry.id));
+  writer.list(acl, (_, { permissions, scheme, id }) => {
+    if (!Number.isInteger(permissions)) {
+      throw new InvalidOptionError(
+        "An ACL entry is { permissions, scheme, id }, where permissions is a sum of Permission bits.",
+      );
+    }
+    writer.int(permissions).string(scheme).string(id);
+  });
 }
 
 export function readStrings(reader: Reader): string[] {

@@ -37,6 +37,7 @@ class PendingWrite implements Waiter {
   readonly xid: number;
   reads: Reader[] | undefined;
   weight = 0;
+  firstReadAtMs = 0;
 
   constructor(connection: Connection, xid: number) {
     this.connection = connection;
@@ -151,6 +152,8 @@ export class Connection implements Client, WireListener {
     if (!write.reads || !this.#isOpen()) return;
     this.#waitingReads -= write.reads.length;
     this.#waitingWeight -= write.weight;
+    const { counters, environment } = this.#clients;
+    counters.readLatency.observe(environment.monotonicMs() - write.firstReadAtMs, write.reads.length);
     for (const read of write.reads) {
       this.#answer(read.int(), read.int(), read);
       this.notified();
@@ -248,6 +251,7 @@ export class Connection implements Client, WireListener {
       this.#waitingReads++;
       this.#waitingWeight += weight;
       lastWrite.weight += weight;
+      if (!lastWrite.reads) lastWrite.firstReadAtMs = this.#clients.environment.monotonicMs();
       lastWrite.reads ??= [];
       lastWrite.reads.push(new Reader(frame.source, start, frame.end));
       return true;

@@ -86,8 +86,9 @@ export class Links implements LinkOwner {
   }
 
   drop(peer: PeerId, cause: string): void {
-    const link = this.#up.get(peer);
-    if (link) this.broke(link, cause);
+    for (const link of [this.#up.get(peer), ...[...this.#opening].filter(({ dialled }) => dialled === peer)]) {
+      if (link) this.broke(link, cause);
+    }
   }
 
   close(): void {
