@@ -1,7 +1,7 @@
 /** Bundles the `pocketzoo` package into dist/. It carries every dependency, so it installs with none. */
 import { join } from "node:path";
-import type { BuildOptions } from "esbuild";
-import { type Bundle, writeModules } from "./bundle.ts";
+import type { BuildOptions, Plugin } from "esbuild";
+import { type Bundle, WITHOUT_NATIVE_MSGPACKR, writeModules } from "./bundle.ts";
 import { entriesOf, packageDirectory, ROOT } from "./workspace.ts";
 
 export const DIST: string = join(ROOT, "dist");
@@ -12,10 +12,24 @@ const SELF_CONTAINED: BuildOptions = {
   banner: { js: "const require = globalThis.process.getBuiltinModule;" },
 };
 
+const CLI_SOURCE = join(packageDirectory("cli"), "src");
+
+/**
+ * esbuild gives whole files to chunks. In one build with the data commands, `serve` would share a chunk with them and
+ * load the tree, the log and msgpackr, which it never calls.
+ */
+const DATA_COMMANDS_APART: Plugin = {
+  name: "data-commands-apart",
+  setup: (build) =>
+    build.onResolve({ filter: /commands\/data\.ts$/ }, () => ({ path: "./cli-data.js", external: true })),
+};
+
 /** The command is bundled apart from the library, so that neither loads what only the other needs. */
 export function buildRoot(): Promise<Bundle[]> {
-  const cli = join(packageDirectory("cli"), "src", "bin.ts");
-  return Promise.all(
-    [entriesOf("all"), { cli }].map((entryPoints) => writeModules({ ...SELF_CONTAINED, entryPoints })),
-  );
+  const builds: BuildOptions[] = [
+    { entryPoints: entriesOf("all") },
+    { entryPoints: { cli: join(CLI_SOURCE, "bin.ts") }, plugins: [DATA_COMMANDS_APART] },
+    { entryPoints: { "cli-data": join(CLI_SOURCE, "commands", "data.ts") }, ...WITHOUT_NATIVE_MSGPACKR },
+  ];
+  return Promise.all(builds.map((options) => writeModules({ ...SELF_CONTAINED, ...options })));
 }

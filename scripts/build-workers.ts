@@ -3,7 +3,7 @@
  * and bundlers lose worker files; a string survives both.
  */
 import { join } from "node:path";
-import { type Bundle, bundle, replaceFile } from "./bundle.ts";
+import { type Bundle, bundle, replaceFile, WITHOUT_NATIVE_MSGPACKR } from "./bundle.ts";
 import { packageDirectory } from "./workspace.ts";
 
 const SOURCE = join(packageDirectory("peer"), "src");
@@ -12,8 +12,7 @@ export const WORKER_SOURCES_FILE: string = join(SOURCE, "generated", "worker-sou
 function bundleWorker(name: string): Promise<Bundle> {
   return bundle({
     entryPoints: [join(SOURCE, "worker", `${name}.ts`)],
-    // This build of msgpackr does not look for its optional native part.
-    conditions: ["browser"],
+    ...WITHOUT_NATIVE_MSGPACKR,
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,

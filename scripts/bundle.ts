@@ -10,6 +10,9 @@ export interface Bundle {
   readonly sources: readonly string[];
 }
 
+/** Picks the build of msgpackr that does not look for its optional native part. */
+export const WITHOUT_NATIVE_MSGPACKR: BuildOptions = { conditions: ["browser"] };
+
 /** Bundles for Node, in memory. */
 export async function bundle(options: BuildOptions): Promise<Bundle> {
   const { outputFiles, metafile } = await build({

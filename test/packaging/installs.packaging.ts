@@ -54,6 +54,15 @@ test("the command is installed", async () => {
   assert.match(stdout, /serve/);
 });
 
+test("the data commands, which are bundled apart, read what a peer wrote", async () => {
+  const program = `
+    const peer = await (await import("pocketzoo")).startPeer({ dataDir: "data" });
+    await peer.ready();
+    await peer.close();`;
+  await node(project, "--input-type=module", "--eval", program);
+  await node(project, join(dist, "cli.js"), "verify", "data");
+});
+
 test("importing pocketzoo loads no third-party code into the application's thread", () => {
   assert.deepEqual(bundledPackages(loadedBy(join(dist, "index.js"))), []);
 });
