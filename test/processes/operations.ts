@@ -18,12 +18,13 @@ export async function restartInTurn(ensemble: ProcessEnsemble, peers: PeerProces
   }
 }
 
-/** Adds the two newcomers to three founders, and then removes the leader and one more founder. */
+/** Adds two newcomers to three founders, as observers first, and then removes the leader and one more founder. */
 export async function growAndShrink(ensemble: ProcessEnsemble, newcomers: PeerProcess[], load: RecordedLoad) {
   for (const newcomer of newcomers) {
-    await newcomer.start();
-    await until("the newcomer has caught up", async () => (await newcomer.status()).role !== "looking");
-    await ensemble.peers[0].call("addPeer", newcomer.id, newcomer.options.peers[newcomer.id]);
+    const address = newcomer.options.peers[newcomer.id];
+    await ensemble.peers[0].call("addPeer", newcomer.id, { address, role: "observer" });
+    await ensemble.start([newcomer]);
+    await ensemble.peers[0].call("promotePeer", newcomer.id);
     await newcomer.ready();
     await load.progress();
   }
