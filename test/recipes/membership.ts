@@ -68,6 +68,15 @@ export function membershipStories(story: Story) {
     assert.deepEqual(await host.zk.children("/api"), []);
   });
 
+  story("an id is free again at once after a cancelled or closing registration", async ({ zk }) => {
+    const signal = AbortSignal.abort();
+    await assert.rejects(register(zk, "/api", 1, { id: "a", signal }), { name: "AbortError" });
+    const second = await register(zk, "/api", 2, { id: "a" });
+    await Promise.all([second.close(), register(zk, "/api", 3, { id: "a" })]);
+    assert.equal(String((await zk.get("/api/a")).data), "3");
+    await assert.rejects(register(zk, "/api", 4, { id: "a" }), { code: "NODE_EXISTS" });
+  });
+
   story("a member waits for its namesake to leave, and never deletes it", async ({ zk, client, until }) => {
     const old = await client();
     await register(old, "/group", "old", { id: "a" });

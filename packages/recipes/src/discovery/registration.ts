@@ -3,6 +3,7 @@ import {
   checkPath,
   childPath,
   InvalidOptionError,
+  ignore,
   NodeExistsError,
   Waiters,
   type WaitOptions,
@@ -19,8 +20,8 @@ export interface RegisterOptions extends WaitOptions {
   readonly id?: string | undefined;
 }
 
-/** Two registrations of one client would each take the other's node for their own. */
-const pathsByClient = new WeakMap<Coordinator, Set<string>>();
+/** Each client's latest registration by path. Two at work on one path would each take the other's node for their own. */
+const latestByClient = new WeakMap<Coordinator, Map<string, Registration>>();
 
 /** An ephemeral node that comes back whenever it is lost, until closed. It never displaces another session's node. */
 export class Registration<Value = unknown> extends Follower<FailureEvents> {
@@ -30,6 +31,8 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
   #data: Buffer;
   /** The data that the node was last seen to have, while it was ours. */
   #published: Buffer | undefined;
+  /** Resolves once this client's closed registrations of the path, this one included if closed, touch it no more. */
+  #vacated: Promise<void> = Promise.resolve();
 
   private constructor(zk: Coordinator, path: string, id: string, value: Value) {
     super(zk);
@@ -49,14 +52,17 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
     }
     const path = checkPath(childPath(checkPath(directory), id));
     const registration = new Registration(zk, path, id, value);
-    const paths = pathsByClient.get(zk) ?? new Set();
-    if (paths.has(path)) {
+    const latest = latestByClient.get(zk) ?? new Map<string, Registration>();
+    const previous = latest.get(path);
+    if (previous && !previous.stopping.aborted) {
       throw new NodeExistsError(`This client has already registered ${JSON.stringify(path)}. Use another id.`, {
         path,
       });
     }
-    pathsByClient.set(zk, paths.add(path));
+    if (previous) registration.#vacated = previous.#vacated;
+    latestByClient.set(zk, latest.set(path, registration));
     return registration.startUp(signal, async () => {
+      await abortable(registration.#vacated, registration.stopping);
       await registration.follow(path);
       await registration.#publication(undefined);
     });
@@ -87,10 +93,16 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
     });
   }
 
-  protected override async cleanUp(): Promise<void> {
+  protected override cleanUp(): Promise<void> {
+    this.#changes.wake();
+    const removal = this.#vacated.then(() => this.#remove());
+    this.#vacated = removal.catch(ignore);
+    return removal;
+  }
+
+  async #remove(): Promise<void> {
     const { zk, path } = this;
     const { session } = zk;
-    this.#changes.wake();
     try {
       await retry(zk, session.signal, async () => {
         await settleWrites(zk, session);
@@ -100,7 +112,8 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
     } catch (error) {
       if (!session.signal.aborted) throw error;
     } finally {
-      pathsByClient.get(zk)?.delete(path);
+      const latest = latestByClient.get(zk);
+      if (latest?.get(path) === this) latest.delete(path);
     }
   }
 
