@@ -1,6 +1,7 @@
 import { checkHistory } from "../history/check.ts";
 import { Workload } from "../history/workload.ts";
 import type { Cluster } from "./cluster.ts";
+import { recipes } from "./recipes.ts";
 import type { Load } from "./scenario.ts";
 
 function tree({ world }: Cluster): Load {
@@ -22,4 +23,4 @@ function tree({ world }: Cluster): Load {
   };
 }
 
-export const LOADS = { tree };
+export const LOADS = { tree, recipes };

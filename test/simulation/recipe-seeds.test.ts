@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { LOADS } from "./loads.ts";
+import { simulate } from "./scenario.ts";
+
+/** Every seed that has ever failed. */
+const REGRESSIONS = [1002, 1009, 1010, 1011, 1012, 1017, 1019, 1020, 1022, 1029];
+
+const GRANTS = ["grants", "readWriteGrants", "permits", "jointGrants", "terms", "assignments"];
+const WRITES = ["fencedWrites", "increments", "items", "registrations", "cacheChanges"];
+const MISHAPS = ["lostGrants", "evictions", "cancellations", "redeliveries", "unknownOutcomes"];
+
+test("60 seeds keep the recipes' promises, and use each of them", async () => {
+  const totals = {};
+  for (let seed = 1; seed <= 60; seed++) {
+    const { counts } = await simulate(seed, LOADS.recipes);
+    for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
+  }
+  for (const name of [...GRANTS, ...WRITES, ...MISHAPS]) assert.ok(totals[name] > 0, `there were no ${name}`);
+});
+
+test("seeds that once failed pass", async () => {
+  for (const seed of REGRESSIONS) await simulate(seed, LOADS.recipes);
+});
+
+test("a seed replays identically", async () => {
+  for (const seed of [7, 8]) assert.deepEqual(await simulate(seed, LOADS.recipes), await simulate(seed, LOADS.recipes));
+});

@@ -1,0 +1,46 @@
+import type { Client } from "@pocketzoo/client";
+import type { Cluster } from "./cluster.ts";
+import { Application, Stage } from "./recipe-application.ts";
+import { election, mutex, readWriteLock, semaphore, severalLocks, sharedWork } from "./recipe-locks.ts";
+import { caches, discovery } from "./recipe-views.ts";
+import { counter, queue } from "./recipe-writes.ts";
+import type { Load } from "./scenario.ts";
+
+const OTHER_GRANTS = [readWriteLock, semaphore, severalLocks, election, sharedWork];
+const WITHOUT_GRANTS = [counter, queue, discovery, caches];
+
+/** Applications that use a mutex and, by seed, a few of the other recipes. */
+export function recipes(cluster: Cluster): Load {
+  const stage = new Stage(cluster);
+  const { random } = stage;
+  const chosen = [mutex, random.pick(OTHER_GRANTS), ...random.shuffled(WITHOUT_GRANTS).slice(0, 2)];
+  const activities = chosen.map((activity) => activity(stage));
+  const applications = new Map<Client, Application>();
+  return {
+    async drive(client) {
+      const application = new Application(stage, client);
+      applications.set(client, application);
+      await Promise.all(activities.map((activity) => activity.drive(application)));
+    },
+    stop() {
+      stage.isRunning = false;
+    },
+    async verify(clients) {
+      const application = applications.get(random.pick(clients));
+      await Promise.all(activities.map((activity) => activity.verify?.(application)));
+      await Promise.all([...stage.open].map((recipe) => recipe.close()));
+      await application.converge("no node or watch is left once all is released", () => [leftovers(stage), []]);
+      return stage.counts;
+    },
+  };
+}
+
+/** The sessions are still open, so nothing has been swept away with them. */
+function leftovers({ tree, cluster }: Stage) {
+  return [
+    ...[...tree.nodes()].filter(({ stat }) => stat.ephemeralOwner).map(({ path }) => path),
+    ...cluster.machines.flatMap(({ host, logic }) =>
+      [...logic.tree.watches()].map(({ path }) => `${host} watches ${path}`),
+    ),
+  ];
+}
