@@ -14,7 +14,7 @@ const OUTPUTS = {
   "demo.ts": /holds: after-failover, greeting/,
   "fenced-lock.ts": /accepts the first.*\n.*accepts the second.*\n.*refuses the first/,
   "observers.ts": /^(Peer [45] is observing, and reads "hello"\.\n){2}$/,
-  "service-discovery.ts": /8001\.\n.*8002\.\n.*8001\.\nLeft: blue\./,
+  "service-discovery.ts": /(800[12])\.\n.*port (?!\1)800[12]\.\n.*\1\.\nLeft: blue\./,
   "zab-alone.ts": /^(Peer \d delivered: one two three\n){3}$/,
 };
 

@@ -21,7 +21,7 @@ const notice = {
 
 const MESSAGES = [
   { type: "notice", ...position, ...notice },
-  { type: "followerInfo", leaderAttempt: 1, attempt: 2, diskId: "d", acceptedEpoch: 3 },
+  { type: "followerInfo", leaderAttempt: 1, attempt: 2, diskId: "d", isBound: true, acceptedEpoch: 3 },
   { type: "ackEpoch", position, isNewPromise: true },
   { type: "ack", zxid, isSynced: true, bytes: 100 },
   { type: "leaderInfo", attempt: 1, epoch: 2, ensemble: { id: "e", founders: membership, originZxid: 0n } },

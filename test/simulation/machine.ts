@@ -36,6 +36,8 @@ export class Machine {
     const { world, checker, segmentBytes } = this.#cluster;
     const process = new Process(world, this.host, false);
     const queue: Write[] = [];
+    const quickShare = world.random.pick([0, 0.5, 0.98]);
+    let unconfirmed = 0;
     let store: Store;
     this.process = process;
     world.note(`${this.host} starts`);
@@ -47,18 +49,28 @@ export class Machine {
       const writes = queue.splice(0);
       this.#guard(() => {
         store.write(writes);
-        world.after(0.01, () => process.run(() => this.logic.persisted(writes.length, 0)));
+        if (!store.isWritingSnapshot && world.random.chance(0.1))
+          store = new Store(this.disk, store.release(), segmentBytes);
+        const confirm = () => {
+          unconfirmed -= writes.length;
+          this.logic.persisted(writes.length, 0);
+        };
+        world.after(0.01, () => process.run(confirm));
       });
     };
     const environment: Environment = {
       monotonicMs: () => process.monotonicMs(),
       wallMs: () => process.wallMs(),
       randomBytes: (length) => world.random.bytes(length),
-      defer: (task) => world.after(world.random.next() * 0.2, () => process.run(task)),
+      defer: (task) => world.after(world.random.next() * 0.2, () => process.run(() => this.#guard(task))),
       dial: (id) => this.#cluster.dialPeer(process, id),
       persist: (writes) => {
+        const isQuick = unconfirmed === 0 && world.nowMs >= this.stalledUntilMs && world.random.chance(quickShare);
+        if (isQuick) return store.write(writes) ?? 0;
+        unconfirmed += writes.length;
         if (queue.length === 0) world.after(world.random.scale(0.05, this.#cluster.fsyncMsMax), work);
         queue.push(...writes);
+        return undefined;
       },
       log: (_, message) => world.note(`${this.host}: ${message}`),
       stateChanged() {},

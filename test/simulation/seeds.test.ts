@@ -4,7 +4,7 @@ import { LOADS } from "./loads.ts";
 import { simulate } from "./scenario.ts";
 
 /** Every seed that has ever found a fault. */
-const REGRESSIONS = [1488];
+const REGRESSIONS = [144, 1488];
 
 test("200 seeds keep every promise, and take every rare path", async () => {
   const totals = {};

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ConnectionLossError } from "@pocketzoo/client";
-import { DEFAULT_SETTINGS, formatServerLine } from "@pocketzoo/peer/logic";
+import { DEFAULT_SETTINGS, formatServerLine, snapshotOf } from "@pocketzoo/peer/logic";
+import { seed } from "@pocketzoo/storage";
 import { memberOf } from "./cluster.ts";
 import { Story } from "./story.ts";
 
@@ -213,4 +214,20 @@ test("a write resubmitted to the leader that already has it applies once", async
   await story.finish(client.sync());
   assert.equal(follower.logic.counters.resubmissions, 1);
   assert.equal(follower.logic.tree.stat("/").version, 1);
+});
+
+test("an old ensemble neither overwrites restored data nor takes its epoch", async () => {
+  const story = await Story.begin({ voters: 3 });
+  const [restored] = story.followers;
+  const { tree, zab } = restored.logic;
+  const source = snapshotOf(tree);
+  const chunks = Array.from({ length: 10 }, () => source.next()).filter(Boolean);
+  restored.wipe();
+  seed(restored.disk, { newDiskId: "seed", zxid: zab.delivered.zxid, chunks });
+
+  restored.start();
+  await story.world.run(3000);
+
+  assert.equal(story.leader.logic.state.epoch, 1);
+  assert.match(restored.logic.status().problem, /holds restored data/);
 });

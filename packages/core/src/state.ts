@@ -2,7 +2,7 @@ import { Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/prot
 import { encodeAcl } from "./acl-table.ts";
 import { NONE } from "./path-index.ts";
 import { limitedPath, QUOTA_PATH, type QuotaView, type Usage } from "./quota.ts";
-import { NodeStore, SWEPT_GROUP } from "./store.ts";
+import { NodeStore } from "./store.ts";
 import { InconsistentTreeError, type Moment, NodeKind, type Session, type TreeSettings } from "./types.ts";
 
 export const CONFIG_PATH = "/zookeeper/config";
@@ -51,7 +51,8 @@ export class State implements Moment, QuotaView {
     store.linkAll();
     for (const path of BUILT_IN_PATHS) this.existing(path);
     for (const [group, slots] of store.groups) {
-      if (group === SWEPT_GROUP || this.sessions.has(group)) continue;
+      // A session may have ended ahead of its ephemerals, but it must have existed.
+      if (group <= this.lastSessionId) continue;
       throw new InconsistentTreeError(`${slots.size} ephemerals belong to the unknown session ${group}.`);
     }
     for (const slot of store.subtree(store.find(QUOTA_PATH))) {

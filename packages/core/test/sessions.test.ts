@@ -120,6 +120,7 @@ test("ephemerals too many for one batch follow their session in later ones, unde
   assert.equal(zoo.tree.sessions.has(owner.sessionId), false);
   other.must(withInt(Opcode.delete, "/a", -1), create("/a", { flags: 1 }));
   assert.equal(deleteOrphans(), 2);
+  zoo.tree = load(slicesOf(zoo.tree.cut()));
   zoo.planner = new Planner(zoo.tree);
 
   assert.deepEqual([deleteOrphans(), deleteOrphans(), zoo.planner.hasOrphans], [2, 0, false]);

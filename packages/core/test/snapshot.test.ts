@@ -88,7 +88,7 @@ test("a snapshot with a missing, repeated or damaged slice is refused", () => {
     [header, header, sessions, nodes],
     [header, sessions, nodes, nodes],
     [header.with(1, 2), sessions, nodes],
-    [header, sessions.with(1, 5), nodes],
+    [header.with(5, 0), sessions, nodes],
     [header, sessions.slice(0, -1), nodes],
     [header, sessions, nodes.slice(0, -1)],
     [header, sessions, nodes.with(1, nodes[1].subarray(0, -1))],

@@ -15,6 +15,7 @@ import { damaged, UnsupportedFormatError } from "./errors.ts";
 export const FORMAT_VERSION = 1;
 export const HEADER_BYTES = 16;
 const BLOCK_HEADER_BYTES = 12;
+const COPIED_BYTES_MAX = 16 * 1024;
 const MAGIC = 0x505a4f4f;
 
 const packr = new Packr({ useRecords: false });
@@ -59,13 +60,16 @@ export class BlockWriter {
   }
 
   append(body: Uint8Array): void {
-    const block = Buffer.allocUnsafe(BLOCK_HEADER_BYTES + body.length);
+    // A short body is cheaper to copy than to write with a call of its own.
+    const isCopied = body.length <= COPIED_BYTES_MAX;
+    const block = Buffer.allocUnsafe(BLOCK_HEADER_BYTES + (isCopied ? body.length : 0));
     block.writeUInt32BE(this.salt, 0);
     block.writeUInt32BE(body.length, 4);
     block.writeUInt32BE(checksum(body, this.salt, this.offset), 8);
-    block.set(body, BLOCK_HEADER_BYTES);
+    if (isCopied) block.set(body, BLOCK_HEADER_BYTES);
     this.file.write(this.offset, block);
-    this.offset += block.length;
+    if (!isCopied) this.file.write(this.offset + BLOCK_HEADER_BYTES, body);
+    this.offset += BLOCK_HEADER_BYTES + body.length;
   }
 }
 

@@ -29,6 +29,10 @@ export class DirectoryDisk implements Disk {
     this.#logDir = resolve(logDir);
   }
 
+  get isLogApart(): boolean {
+    return this.#logDir !== this.#dataDir;
+  }
+
   get directories(): string[] {
     return [...new Set([this.#dataDir, this.#logDir])];
   }

@@ -1,5 +1,7 @@
 /** A flat directory with synchronous calls. Any call may throw, and after a throw nothing may be assumed. */
 export interface Disk {
+  /** The log has a directory of its own. */
+  readonly isLogApart?: boolean;
   /** Where a person would find this file. */
   locate(name: string): string;
   list(): string[];

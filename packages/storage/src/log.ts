@@ -45,7 +45,7 @@ export function highestZxidOf(writes: readonly LogWrite[], highest: Zxid): Zxid 
   return result;
 }
 
-/** Where the open segment ends, as recovery found it. */
+/** Where the open segment ends. */
 export interface LogEnd {
   readonly salt: number;
   readonly offset: number;
@@ -62,15 +62,20 @@ const PADDING_BYTES_MAX = 256 * 1024;
 export class SegmentWriter {
   highestZxid: Zxid;
   readonly #blocks: BlockWriter;
-  #paddedTo = 0;
+  #paddedTo: number;
 
-  constructor(blocks: BlockWriter, highestZxid: Zxid) {
+  constructor(blocks: BlockWriter, highestZxid: Zxid, fileBytes: number) {
     this.#blocks = blocks;
+    this.#paddedTo = fileBytes;
     this.highestZxid = highestZxid;
   }
 
   get bytes(): number {
     return this.#blocks.offset;
+  }
+
+  get end(): LogEnd {
+    return { salt: this.#blocks.salt, offset: this.#blocks.offset, highestZxid: this.highestZxid };
   }
 
   /** Returns once the writes are durable. */

@@ -25,12 +25,14 @@ export interface Manifest {
   readonly sealedSegments: readonly SealedSegment[];
   /** The segment being appended to. */
   readonly openSegment: string | null;
+  /** As of the last start. */
+  readonly isLogApart: boolean;
   /** The number in the newest file's name. */
   readonly serial: number;
 }
 
 export function emptyManifest(peerId: PeerId | null, record: EpochRecord): Manifest {
-  return { peerId, record, snapshot: null, sealedSegments: [], openSegment: null, serial: 0 };
+  return { peerId, record, snapshot: null, sealedSegments: [], openSegment: null, isLogApart: false, serial: 0 };
 }
 
 export function fileName(kind: "log" | "snapshot", diskId: DiskId, serial: number): string {
@@ -75,8 +77,8 @@ export function writeManifest(disk: Disk, manifest: Manifest): void {
   disk.syncNames();
 }
 
-/** Deletes the files of this disk that a durable manifest does not name. */
-export function purge(disk: Disk, manifest: Manifest): void {
-  const kept = new Set(filesOf(manifest));
-  for (const name of disk.list()) if (diskIdOf(name) === manifest.record.diskId && !kept.has(name)) disk.remove(name);
+/** The files of this disk that a durable manifest does not name. They hold nothing that counts. */
+export function leftovers(disk: Disk, manifest: Manifest): string[] {
+  const named = new Set(filesOf(manifest));
+  return disk.list().filter((name) => diskIdOf(name) === manifest.record.diskId && !named.has(name));
 }

@@ -7,9 +7,9 @@ import {
   diskIdOf,
   emptyManifest,
   isSegmentName,
+  leftovers,
   MANIFEST_NAME,
   type Manifest,
-  purge,
   readManifest,
   writeManifest,
 } from "./manifest.ts";
@@ -73,8 +73,9 @@ export function recover(disk: Disk, options: RecoveryOptions): Recovery {
 }
 
 /** A wrong path or an unmounted volume hits every peer at once, so it must not cost them their votes. */
-function refuseAbsentLog(disk: Disk, { openSegment, record }: Manifest): void {
-  if (!openSegment || disk.list().some((name) => isSegmentName(name) && diskIdOf(name) === record.diskId)) return;
+function refuseAbsentLog(disk: Disk, { openSegment, isLogApart, record }: Manifest): void {
+  if (!openSegment || !(isLogApart || disk.isLogApart)) return;
+  if (disk.list().some((name) => isSegmentName(name) && diskIdOf(name) === record.diskId)) return;
   throw new DataDirMismatchError(
     `${disk.locate(openSegment)} is missing, with the whole log. Check dataLogDir, and that its volume is mounted. ` +
       "If the log is gone for good, start this peer on an empty dataDir, and it recovers from the others.",
@@ -85,7 +86,8 @@ function refuseAbsentLog(disk: Disk, { openSegment, record }: Manifest): void {
  * After a killed process or a failed fsync, what was just read may exist in the page cache alone, even marked clean. So
  * the two things that can have been in flight, the last block and the manifest, are written again.
  */
-function settle(disk: Disk, manifest: Manifest, { stored, logEnd }: Inspection): Recovery {
+function settle(disk: Disk, found: Manifest, { stored, logEnd }: Inspection): Recovery {
+  const manifest = { ...found, isLogApart: disk.isLogApart ?? false };
   if (manifest.openSegment && logEnd) {
     withFile(disk.open(manifest.openSegment), (file) => {
       file.write(logEnd.lastBlockOffset, file.read(logEnd.lastBlockOffset, logEnd.offset - logEnd.lastBlockOffset));
@@ -94,7 +96,7 @@ function settle(disk: Disk, manifest: Manifest, { stored, logEnd }: Inspection):
     });
   }
   writeManifest(disk, manifest);
-  purge(disk, manifest);
+  for (const name of leftovers(disk, manifest)) disk.remove(name);
   return { stored, layout: { manifest, logEnd } };
 }
 

@@ -2,11 +2,16 @@ import { invariant, type Write } from "@pocketzoo/zab";
 import { BlockWriter } from "./blocks.ts";
 import type { Disk } from "./disk.ts";
 import { type LogWrite, SegmentWriter } from "./log.ts";
-import { fileName, type Manifest, purge, writeManifest } from "./manifest.ts";
+import { fileName, isSegmentName, leftovers, type Manifest, writeManifest } from "./manifest.ts";
 import type { Layout } from "./recovery.ts";
 import { SnapshotWriter } from "./snapshot-file.ts";
 
 export const DEFAULT_SEGMENT_BYTES: number = 16 * 1024 * 1024;
+/**
+ * Segments that a snapshot has covered are kept to be written over, which is several times cheaper than growing a file.
+ * A new name brings a new salt, so what they held before is no longer a block.
+ */
+const SPARE_SEGMENTS_MAX = 4;
 
 /** Carries out ZAB's writes. After it throws it must not be used again: a retried fsync can falsely succeed. */
 export class Store {
@@ -24,8 +29,12 @@ export class Store {
     this.#manifest = manifest;
     this.#serial = manifest.serial;
     if (manifest.openSegment && logEnd) {
-      const blocks = new BlockWriter(disk.open(manifest.openSegment), logEnd.salt, logEnd.offset);
-      this.#segment = new SegmentWriter(blocks, logEnd.highestZxid);
+      const file = disk.open(manifest.openSegment);
+      this.#segment = new SegmentWriter(
+        new BlockWriter(file, logEnd.salt, logEnd.offset),
+        logEnd.highestZxid,
+        file.size(),
+      );
     }
   }
 
@@ -61,6 +70,17 @@ export class Store {
     this.#log(group);
   }
 
+  get isWritingSnapshot(): boolean {
+    return this.#snapshot !== undefined;
+  }
+
+  /** Closes the store, and returns what another needs to carry on from here. */
+  release(): Layout {
+    const logEnd = this.#segment?.end;
+    this.close();
+    return { manifest: { ...this.#manifest, serial: this.#serial }, logEnd };
+  }
+
   close(): void {
     this.#segment?.close();
     this.#segment = undefined;
@@ -75,7 +95,10 @@ export class Store {
 
   #startSegment(): SegmentWriter {
     const name = this.#newName("log");
-    const blocks = BlockWriter.start(this.#disk.create(name), name);
+    const [spare] = this.#spareSegments();
+    if (spare) this.#disk.rename(spare, name);
+    const file = spare ? this.#disk.open(name) : this.#disk.create(name);
+    const blocks = BlockWriter.start(file, name);
     blocks.file.sync();
     this.#disk.syncNames();
 
@@ -83,7 +106,7 @@ export class Store {
     const { openSegment, sealedSegments } = this.#manifest;
     const sealed = full && openSegment ? [{ name: openSegment, bytes: full.bytes, highestZxid: full.highestZxid }] : [];
     full?.close();
-    this.#segment = new SegmentWriter(blocks, 0n);
+    this.#segment = new SegmentWriter(blocks, 0n, file.size());
     this.#commit({ sealedSegments: [...sealedSegments, ...sealed], openSegment: name });
     return this.#segment;
   }
@@ -110,7 +133,12 @@ export class Store {
     }
     // By name, since a restored snapshot does not carry this disk's id.
     if (replaced) this.#disk.remove(replaced);
-    purge(this.#disk, this.#manifest);
+    const spares = this.#spareSegments().slice(0, SPARE_SEGMENTS_MAX);
+    for (const name of leftovers(this.#disk, this.#manifest)) if (!spares.includes(name)) this.#disk.remove(name);
+  }
+
+  #spareSegments(): string[] {
+    return leftovers(this.#disk, this.#manifest).filter(isSegmentName);
   }
 
   #abandonSnapshot(): void {

@@ -44,7 +44,8 @@ test("a file is durable before the manifest names it, and removed only after it 
   const disk = new WatchedDisk();
   const made = (kind) => [`create ${kind}`, `write ${kind}`, `sync ${kind}`, "syncNames", ...COMMIT];
   assert.deepEqual(callsDuring(disk, [append([entry(1)])]), [...made("log"), "write log", "sync log"]);
-  assert.deepEqual(callsDuring(disk, snapshot(5, ["state"], true)), [...made("snapshot"), "remove log"]);
+  assert.deepEqual(callsDuring(disk, snapshot(5, ["state"], true)), made("snapshot"));
+  assert.deepEqual(callsDuring(disk, snapshot(6, ["state"], true)), [...made("snapshot"), "remove snapshot"]);
 });
 
 test("a full segment is sealed, and a snapshot purges those that it covers", () => {
@@ -54,10 +55,22 @@ test("a full segment is sealed, and a snapshot purges those that it covers", () 
   assert.deepEqual(zxidsOf(start(disk)), [1, 2, 3, 4, 5, 6]);
 
   live(disk, [snapshot(2, ["old"]), snapshot(4, ["new", "", "state"])]);
-  assert.deepEqual(disk.list().sort(), [...filesOf(disk.manifest), "manifest"].sort());
   assert.equal(disk.manifest.sealedSegments.length, 1);
   const found = start(disk);
+  assert.deepEqual(disk.list().sort(), [...filesOf(disk.manifest), "manifest"].sort());
   assert.deepEqual([found.chunks, found.stored.committed, zxidsOf(found)], [["new", "state"], 4n, [5, 6]]);
+});
+
+test("covered segments are written over, so disk use stays flat and nothing old comes back", () => {
+  const disk = new WatchedDisk();
+  const round = (first) => [...appends(first, first + 7), snapshot(first + 7, ["state"])];
+  live(disk, round(1), 1);
+  const fileCount = disk.list().length;
+
+  live(disk, [...round(9), ...round(17), ...appends(25, 26)], 1);
+
+  assert.equal(disk.list().length, fileCount);
+  assert.deepEqual(zxidsOf(start(disk)), [25, 26]);
 });
 
 test("a truncation discards entries in earlier segments too", () => {

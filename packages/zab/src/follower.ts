@@ -32,8 +32,15 @@ export class Follower {
     this.#attempt = attempt;
     this.leader = leader;
     this.leaderAttempt = leaderAttempt;
-    const { diskId, acceptedEpoch } = replica.record;
-    replica.send(leader, { type: "followerInfo", leaderAttempt, attempt, diskId, acceptedEpoch });
+    const { diskId, ensemble, acceptedEpoch } = replica.record;
+    replica.send(leader, {
+      type: "followerInfo",
+      leaderAttempt,
+      attempt,
+      diskId,
+      isBound: ensemble !== null,
+      acceptedEpoch,
+    });
   }
 
   get isReceivingSnapshot(): boolean {

@@ -49,6 +49,8 @@ export class Leader {
       if (message.leaderAttempt !== this.#attempt) return;
       this.dismiss(from);
       this.learners.set(from, new Learner(this.#replica, from, message));
+      // Restored data that waits to found another ensemble has an epoch of its own, which this one must not take.
+      if (!message.isBound && !isSeated(this.ensemble.founders, message.diskId)) return;
       this.#replica.epochSeen = Math.max(this.#replica.epochSeen, message.acceptedEpoch);
       if (this.#phase !== "gathering" && message.acceptedEpoch > this.#epoch) {
         this.resignation = `peer ${from} has promised a later epoch`;
@@ -76,7 +78,7 @@ export class Leader {
     if (this.#phase === "discovering") this.#finishDiscovery();
     if (this.#phase === "syncing") this.#establish();
     if (this.#phase === "established") {
-      this.#commit();
+      this.#replica.history.commit(this.#commitPoint());
       this.#changeMembership();
     } else if (this.#stuckTicks > 2 * this.#replica.limits.failureTicks) {
       this.resignation = "no quorum joined it in time";
@@ -85,7 +87,8 @@ export class Leader {
     if (this.resignation || this.#phase === "gathering" || this.#phase === "storingEpoch") return;
     for (const learner of this.learners.values()) {
       learner.invite(this.#epoch, this.ensemble);
-      if (this.#phase !== "discovering") learner.stream(this.#start.lastZxid, this.#phase === "established");
+      if (this.#phase === "discovering") continue;
+      learner.stream(this.#start.lastZxid, this.#phase === "established" ? this.#commitPoint(learner) : undefined);
     }
   }
 
@@ -165,16 +168,24 @@ export class Leader {
     this.#replica.history.commit(this.#start.lastZxid);
   }
 
-  /** The newest entry that a quorum holds is one that some peer has just acknowledged. */
-  #commit(): void {
+  /**
+   * The newest entry that a quorum holds, which is one that some peer has just acknowledged.
+   *
+   * For a `receiver`, it is counted as holding them all. A follower delivers only what is on its own disk, and stores
+   * it before it can promise another epoch, so it may be told now of a commit that its own copy will complete.
+   */
+  #commitPoint(receiver?: Learner): Zxid {
     const { history, durableZxid } = this.#replica;
-    const commitIfHeld = (zxid: Zxid | undefined): void => {
-      if (zxid === undefined || zxid <= history.committed) return;
-      if (this.#hasQuorum(durableZxid >= zxid, ({ acked }) => acked !== undefined && acked >= zxid))
-        history.commit(zxid);
+    let point = history.committed;
+    const advanceIfHeld = (zxid: Zxid | undefined): void => {
+      if (zxid === undefined || zxid <= point) return;
+      const holds = (learner: Learner): boolean =>
+        learner.acked !== undefined && (learner === receiver || learner.acked >= zxid);
+      if (this.#hasQuorum(durableZxid >= zxid, holds)) point = zxid;
     };
-    commitIfHeld(durableZxid);
-    for (const { acked } of this.learners.values()) commitIfHeld(acked);
+    advanceIfHeld(durableZxid);
+    for (const { acked } of this.learners.values()) advanceIfHeld(acked);
+    return point;
   }
 
   #changeMembership(): void {

@@ -14,7 +14,6 @@ export class Learner {
   readonly id: PeerId;
   readonly diskId: DiskId;
   readonly attempt: number;
-  readonly acceptedEpoch: number;
   /** Its answer to LEADERINFO. */
   promise: { readonly position: Position; readonly isNewPromise: boolean } | undefined;
   /** Durable on its disk, under this epoch. Undefined until it has acknowledged NEWLEADER. */
@@ -36,7 +35,6 @@ export class Learner {
     this.id = id;
     this.diskId = info.diskId;
     this.attempt = info.attempt;
-    this.acceptedEpoch = info.acceptedEpoch;
   }
 
   /** The stream needs the entries after this one. Undefined before it began. */
@@ -61,20 +59,20 @@ export class Learner {
     this.acked = zxid;
   }
 
-  /** Sends what the window allows. `startZxid` ends the leader's starting history. */
-  stream(startZxid: Zxid, isEstablished: boolean): void {
+  /** Sends what the window allows. `startZxid` ends the leader's starting history; once established, it has a commit point. */
+  stream(startZxid: Zxid, commitPoint: Zxid | undefined): void {
     if (!this.promise) return;
     const { history } = this.#replica;
     const from = this.#sent ?? this.#begin(this.promise.position.lastZxid);
     if (this.#snapshot) this.#sendChunks(this.#snapshot);
     if (this.#snapshot) return;
 
-    const sent = this.#sendEntries(from);
+    const sent = this.#sendEntries(from, commitPoint ?? history.committed);
     if (this.#stage === "history" && sent >= startZxid) {
       this.#stage = "newLeader";
       this.#send({ type: "newLeader" });
     }
-    if (this.#stage === "newLeader" && isEstablished && this.acked !== undefined) {
+    if (this.#stage === "newLeader" && commitPoint !== undefined && this.acked !== undefined) {
       this.#stage = "upToDate";
       this.#send({ type: "upToDate", committed: history.committed });
     }
@@ -121,15 +119,15 @@ export class Learner {
     }
   }
 
-  #sendEntries(from: Zxid): Zxid {
+  #sendEntries(from: Zxid, commitPoint: Zxid): Zxid {
     const { history } = this.#replica;
     const entries = history.between(from, history.last, this.#windowBytes());
     const sent = entries.at(-1)?.zxid ?? from;
-    const committed = earlier(history.committed, sent);
+    const committed = earlier(commitPoint, sent);
     if (entries.length > 0 || committed > this.#sentCommitted) this.#send({ type: "entries", entries, committed });
     for (const entry of entries) this.#sentBytes += entryBytes(entry);
     this.#sent = sent;
-    this.#sentCommitted = committed;
+    if (committed > this.#sentCommitted) this.#sentCommitted = committed;
     return sent;
   }
 

@@ -26,6 +26,7 @@ export type FollowerMessage =
       readonly leaderAttempt: number;
       readonly attempt: number;
       readonly diskId: DiskId;
+      readonly isBound: boolean;
       readonly acceptedEpoch: number;
     }
   /** A promise counts only if it is new: two candidates can pick the same epoch. */
@@ -40,7 +41,7 @@ export type LeaderMessage =
   | { readonly type: "snapshotBegin"; readonly checkpoint: Checkpoint }
   | { readonly type: "snapshotChunk"; readonly chunk: Uint8Array }
   | { readonly type: "snapshotEnd" }
-  /** PROPOSAL and COMMIT in one; either part may bring nothing new. */
+  /** PROPOSAL and COMMIT in one; either part may bring nothing new. The commit holds once the receiver has it durably. */
   | { readonly type: "entries"; readonly entries: readonly Entry[]; readonly committed: Zxid }
   | { readonly type: "newLeader" }
   | { readonly type: "upToDate"; readonly committed: Zxid };

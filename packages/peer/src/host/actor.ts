@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { MessageChannel, type Transferable, Worker } from "node:worker_threads";
+import type { Transferable, Worker } from "node:worker_threads";
 import {
   claimDataDir,
   DirectoryDisk,
@@ -11,11 +11,12 @@ import { fromFailure, PeerClosedError, toFailure } from "../errors.ts";
 import { DISK_WORKER_SOURCE, PEER_WORKER_SOURCE } from "../generated/worker-sources.ts";
 import type { PeerState } from "../logic/status.ts";
 import type { Commands } from "../worker/commands.ts";
-import type { Call, Directories, DiskBoot, PeerBoot, Ports, ToHost } from "../worker/contract.ts";
+import type { Call, Directories, PeerBoot, Ports, ToHost } from "../worker/contract.ts";
+import { spawnWorker } from "../worker/spawn.ts";
 import type { Configuration } from "./configuration.ts";
 import type { Neighbourhood } from "./neighbourhood.ts";
 
-/** How long each worker gets to finish by itself. A thread stuck in a system call cannot be waited for. */
+/** How long the worker gets to finish by itself. A thread stuck in a system call cannot be waited for. */
 const STOP_GRACE_MS = 2000;
 
 interface ActorEvents {
@@ -31,7 +32,7 @@ export interface Launch {
   readonly files?: MemoryFiles | undefined;
 }
 
-/** A peer's workers and directory lock, as the application's thread holds them. */
+/** A peer's worker and directory lock, as the application's thread holds them. */
 export class Actor extends EventEmitter<ActorEvents> {
   readonly configuration: Configuration;
   state: PeerState = { role: "looking", leader: undefined, epoch: 0, isReady: false };
@@ -39,10 +40,8 @@ export class Actor extends EventEmitter<ActorEvents> {
   failure: Error | undefined;
 
   readonly #started: Promise<unknown>;
-  readonly #peerWorker: Worker;
-  readonly #exits: Promise<unknown>[] = [];
-  readonly #workers: Worker[] = [];
-  readonly #lock: DirectoryLock | undefined;
+  readonly #worker: Worker;
+  readonly #released: Promise<void>;
   /** Call 0 is the start. */
   readonly #calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   #lastCallId = 0;
@@ -62,18 +61,21 @@ export class Actor extends EventEmitter<ActorEvents> {
     super();
     const { settings, network, directories, logger } = configuration;
     this.configuration = configuration;
-    this.#lock = lock;
     this.#started = this.#expect(0);
     this.setMaxListeners(0);
 
     const siblings = neighbourhood.join(this);
-    const ports: Transferable[] = siblings.map(({ port }) => port);
-    const disk = directories && { ...directories, channel: new MessageChannel() };
-    if (disk) ports.push(disk.channel.port1);
-    const storage = disk ? { ...directories, diskPort: disk.channel.port1 } : { files };
+    const storage = directories ? { ...directories, diskWorkerSource: DISK_WORKER_SOURCE } : { files };
     const boot: PeerBoot = { settings, network, storage, siblings, isLogging: logger !== undefined };
-    this.#peerWorker = this.#spawn(PEER_WORKER_SOURCE, boot, ports);
-    if (disk) this.#spawn(DISK_WORKER_SOURCE, { ...directories, peerPort: disk.channel.port2 }, [disk.channel.port2]);
+    this.#worker = spawnWorker(
+      PEER_WORKER_SOURCE,
+      boot,
+      siblings.map(({ port }) => port),
+    )
+      .on("message", (message: ToHost) => this.#receive(message))
+      .on("error", (error) => this.#fail(fromFailure(toFailure(error))));
+    // A worker exits after its own workers have, so the lock is held until nothing can write, however long that is.
+    this.#released = new Promise((resolve) => this.#worker.once("exit", resolve)).then(() => lock?.release());
   }
 
   get isStopped(): boolean {
@@ -92,7 +94,7 @@ export class Actor extends EventEmitter<ActorEvents> {
   ): Promise<Awaited<ReturnType<Commands[Name]>>> {
     if (this.#stopped) return Promise.reject(this.stopReason());
     const id = ++this.#lastCallId;
-    this.#peerWorker.postMessage({ id, name, args } satisfies Call, transfer);
+    this.#worker.postMessage({ id, name, args } satisfies Call, transfer);
     return this.#expect(id) as Promise<Awaited<ReturnType<Commands[Name]>>>;
   }
 
@@ -108,22 +110,10 @@ export class Actor extends EventEmitter<ActorEvents> {
   async #shutDown(stopping: Promise<MemoryFiles | undefined> | undefined): Promise<MemoryFiles | undefined> {
     const files = stopping && (await within(STOP_GRACE_MS, stopping));
     this.#rejectCalls();
-    void this.#peerWorker.terminate();
-    // The disk's worker ends when its port closes. The lock is held until it can write no more, however long that is.
-    const released = Promise.all(this.#exits).then(() => this.#lock?.release());
-    await within(STOP_GRACE_MS, released);
-    for (const worker of this.#workers) worker.unref();
+    void this.#worker.terminate();
+    await within(STOP_GRACE_MS, this.#released);
+    this.#worker.unref();
     return files;
-  }
-
-  #spawn(source: string, workerData: PeerBoot | DiskBoot, transferList: Transferable[]): Worker {
-    // The application's flags and NODE_OPTIONS would load its loaders and agents into the worker.
-    const worker = new Worker(source, { eval: true, execArgv: [], env: {}, workerData, transferList });
-    worker.on("message", (message: ToHost) => this.#receive(message));
-    worker.on("error", (error) => this.#fail(fromFailure(toFailure(error))));
-    this.#workers.push(worker);
-    this.#exits.push(new Promise((resolve) => worker.once("exit", resolve)));
-    return worker;
   }
 
   #receive(message: ToHost): void {

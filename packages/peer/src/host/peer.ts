@@ -98,7 +98,10 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
     return backUp(this.#actor, path, options);
   }
 
-  /** Start the new peer first, so that it catches up before its vote is needed. Also changes a peer's address. */
+  /**
+   * Start the new peer first, so that it catches up before its vote is needed; with `peerTls`, add it as an observer
+   * and promote it then. Also changes a peer's address.
+   */
   async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
     validateMember(id, member);
     const joining = [formatServerLine(toMember(id, member))];

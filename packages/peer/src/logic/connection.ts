@@ -261,7 +261,7 @@ export class Connection implements Client, WireListener {
       if (submitter.isFull) return false;
       this.#pendingWrites++;
       this.#lastWrite = new PendingWrite(this, xid);
-      submitter.submit(this, this.#lastWrite, frame.source, start + 4, frame.end);
+      submitter.submitFrame(this, this.#lastWrite, frame.source, start - 4, frame.end);
       this.#clients.requestTurn();
       return true;
     }

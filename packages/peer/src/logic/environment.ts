@@ -37,8 +37,8 @@ export interface Environment {
   defer(task: () => void): void;
   /** Writes may start at once. A failure is reported to the listener, later. */
   dial(id: PeerId, address: string): Wire;
-  /** Makes the writes durable, in order, and then calls the logic's `persisted`. */
-  persist(writes: readonly Write[]): void;
+  /** Makes the writes durable, in order. If that is done on return, returns the time taken; if not, calls `persisted`. */
+  persist(writes: readonly Write[]): number | undefined;
   log(level: LogLevel, message: string, fields?: LogFields): void;
   /** The role, the leader or readiness changed. */
   stateChanged(): void;

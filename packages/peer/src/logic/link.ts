@@ -7,7 +7,7 @@
  */
 import { FrameSplitter, MarshallingError, type Reader, Writer } from "@pocketzoo/protocol";
 import type { PeerId } from "@pocketzoo/zab";
-import { decode, encode } from "./codec.ts";
+import { decode, encodeFrame } from "./codec.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { isPeerMessage, type PeerMessage } from "./peer-messages.ts";
 import { parseAddress } from "./server-lines.ts";
@@ -16,6 +16,8 @@ export const LINK_FORMAT_VERSION = 1;
 const MAGIC = 0x505a4f4f;
 const HELLO_BYTES_MAX = 256;
 const MESSAGE_BYTES_MAX = 128 * 1024 * 1024;
+/** A shorter frame is cheaper to copy than to write with a call of its own. */
+const JOINED_BYTES_MAX = 64 * 1024;
 
 export interface Hello {
   readonly version: number;
@@ -40,7 +42,7 @@ export class Link implements WireListener {
   readonly #wire: Wire;
   readonly #owner: LinkOwner;
   readonly #input = new FrameSplitter(HELLO_BYTES_MAX);
-  readonly #output = new Writer();
+  #frames: Buffer[] = [];
   #isClosed = false;
 
   constructor(wire: Wire, owner: LinkOwner, dialled?: PeerId) {
@@ -63,17 +65,20 @@ export class Link implements WireListener {
   }
 
   greet(from: PeerId, to: PeerId, life: number): void {
-    const frame = this.#output.beginFrame();
-    this.#output.int(MAGIC).int(LINK_FORMAT_VERSION).int(from).int(to).longFromNumber(life).endFrame(frame);
-    this.flush();
+    const hello = new Writer().int(MAGIC).int(LINK_FORMAT_VERSION).int(from).int(to).longFromNumber(life);
+    this.#wire.write(new Writer().buffer(hello.take()).take());
   }
 
   send(message: PeerMessage): void {
-    this.#output.buffer(encode(message));
+    this.#frames.push(encodeFrame(message));
   }
 
   flush(): void {
-    if (this.#output.length > 0) this.#wire.write(this.#output.take());
+    const frames = this.#frames;
+    if (frames.length === 0) return;
+    this.#frames = [];
+    const isWorthJoining = frames.length > 1 && frames.every(({ length }) => length < JOINED_BYTES_MAX);
+    for (const bytes of isWorthJoining ? [Buffer.concat(frames)] : frames) this.#wire.write(bytes);
   }
 
   close(): void {

@@ -106,7 +106,9 @@ export class Links implements LinkOwner {
       link.close();
       return;
     }
-    if (link.dialled === undefined) link.greet(id, hello.from, this.#life);
+    // From our hello, the dialler can tell a wrong version or address by itself. Any other would look like a welcome.
+    const isAnswered = !refusal || hello.version !== LINK_FORMAT_VERSION || hello.to !== id;
+    if (link.dialled === undefined && isAnswered) link.greet(id, hello.from, this.#life);
     if (refusal) {
       if (refusal !== this.#lastRefusal) this.#environment.log("warn", `Turned away peer ${hello.from}: ${refusal}`);
       this.#lastRefusal = refusal;

@@ -1,6 +1,15 @@
 import { type Tree, TreeLoader } from "@pocketzoo/core";
 import { type ErrorCode, Writer } from "@pocketzoo/protocol";
-import { type Delivery, invariant, type Member, type Membership, type PeerId, votersOf, Zab } from "@pocketzoo/zab";
+import {
+  type Delivery,
+  invariant,
+  type Member,
+  type Membership,
+  type PeerId,
+  votersOf,
+  type Work,
+  Zab,
+} from "@pocketzoo/zab";
 import { InternalOpcode } from "./batch.ts";
 import { Clients } from "./clients.ts";
 import { decode } from "./codec.ts";
@@ -112,8 +121,7 @@ export class PeerLogic {
 
   /** The next `count` writes are durable, and took the disk `tookMs`. */
   persisted(count: number, tookMs: number): void {
-    this.counters.fsyncLatency.observe(tookMs);
-    this.zab.persisted(count);
+    this.#confirm(count, tookMs);
     this.#requestTurn();
   }
 
@@ -179,18 +187,31 @@ export class PeerLogic {
       this.#sequencer?.propose();
     }
 
-    const work = zab.takeWork();
-    for (const peer of work.drops) this.#links.drop(peer, "it fell silent or too far behind");
-    for (const { to, message } of work.sends) this.#links.send(to, message);
-    this.#links.flush();
-    if (work.writes.length > 0) this.#environment.persist(work.writes);
-    for (const report of work.reports) noteReport(report, this.counters, this.#environment);
-    for (const delivery of work.deliveries) this.#apply(delivery);
+    // Writes that are durable at once let acknowledgements and commits leave with this turn's other messages.
+    if (this.#carryOut(zab.takeWork()) && this.#carryOut(zab.takeWork())) this.#requestTurn();
 
     this.#followRole();
     this.clients.endTurn();
-    if (this.#sequencer?.caughtUp() || work.hasMore) this.#requestTurn();
+    this.#links.flush();
+    if (this.#sequencer?.caughtUp()) this.#requestTurn();
   };
+
+  /** Returns whether it made writes durable. */
+  #carryOut({ drops, sends, writes, reports, deliveries, hasMore }: Work): boolean {
+    for (const peer of drops) this.#links.drop(peer, "it fell silent or too far behind");
+    for (const { to, message } of sends) this.#links.send(to, message);
+    const tookMs = writes.length > 0 ? this.#environment.persist(writes) : undefined;
+    if (tookMs !== undefined) this.#confirm(writes.length, tookMs);
+    for (const report of reports) noteReport(report, this.counters, this.#environment);
+    for (const delivery of deliveries) this.#apply(delivery);
+    if (hasMore) this.#requestTurn();
+    return tookMs !== undefined;
+  }
+
+  #confirm(count: number, tookMs: number): void {
+    this.counters.fsyncLatency.observe(tookMs);
+    this.zab.persisted(count);
+  }
 
   #apply(delivery: Delivery): void {
     if (delivery.kind === "entry") {

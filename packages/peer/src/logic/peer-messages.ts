@@ -14,7 +14,7 @@ export interface Submission {
   /** Counts from 1 within a life. */
   readonly sequence: number;
   readonly runs: readonly Run[];
-  /** A frame per request: the opcode, then the body as the client sent it. */
+  /** A frame per request, as the client sent it. */
   readonly requests: Buffer;
 }
 
@@ -74,7 +74,7 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
     isCandidate: flag,
     vote: orNull(count),
   },
-  followerInfo: { leaderAttempt: count, attempt: count, diskId: text, acceptedEpoch: count },
+  followerInfo: { leaderAttempt: count, attempt: count, diskId: text, isBound: flag, acceptedEpoch: count },
   ackEpoch: { position: fields(position), isNewPromise: flag },
   ack: { zxid, isSynced: flag, bytes: count },
   leaderInfo: { attempt: count, epoch: count, ensemble: fields({ id: text, founders: membership, originZxid: zxid }) },

@@ -10,6 +10,9 @@ import { readGoal } from "./reconfig-request.ts";
 import { SessionClock } from "./session-clock.ts";
 import type { Settings } from "./settings.ts";
 
+const XID_BYTES = 4;
+/** Further writes wait and share a batch, since a batch costs every peer a message and an fsync. */
+const BATCHES_IN_FLIGHT_MAX = 3;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
 
 /** For one leadership: puts every peer's writes in one order, turns them into outcomes and proposes those. */
@@ -60,14 +63,14 @@ export class Sequencer {
       this.#inFlight.shift();
     }
     return (
-      (this.#waiting.length > 0 || this.#areOrphansDue() || this.#planner?.isSweeping === true) && this.#zab.canPropose
+      (this.#areSubmissionsDue() || this.#areOrphansDue() || this.#planner?.isSweeping === true) && this.#zab.canPropose
     );
   }
 
   /** Proposes at most one batch of requests, and one of each kind of housekeeping. */
   propose(): void {
     const { batchOutcomesMax, sweepIntervalMs } = this.#settings;
-    if (this.#waiting.length > 0) this.#proposeBatch((planner) => this.#planSubmissions(planner));
+    if (this.#areSubmissionsDue()) this.#proposeBatch((planner) => this.#planSubmissions(planner));
     if (this.sessions.due.size > 0) this.#proposeBatch((planner) => [[0, 0, this.#planExpiries(planner)]]);
     if (this.#areOrphansDue()) {
       this.#orphansZxid = this.#proposeBatch((planner) => [[0, 0, planner.deleteOrphans(batchOutcomesMax)]]) ?? 0n;
@@ -78,6 +81,10 @@ export class Sequencer {
       if (!planner.isSweeping) this.#sinceSweepMs = 0;
       return [[0, 0, count]];
     });
+  }
+
+  #areSubmissionsDue(): boolean {
+    return this.#waiting.length > 0 && this.#inFlight.length < BATCHES_IN_FLIGHT_MAX;
   }
 
   /** A planner yet to be made may find some that an earlier leader left. One batch at a time leaves room for clients. */
@@ -125,7 +132,7 @@ export class Sequencer {
       const caller: Caller = { sessionId, connectionId, identities };
       this.sessions.touch(sessionId);
       for (let planned = 0; planned < count; planned++) {
-        body.reset(requests, frames.skip(frames.int()), frames.offset);
+        body.reset(requests, frames.skip(frames.int()) + XID_BYTES, frames.offset);
         this.#planRequest(planner, caller, body.int(), body);
       }
     }

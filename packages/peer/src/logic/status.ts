@@ -122,6 +122,9 @@ function explain(zab: Zab, members: readonly MemberStatus[], notices: ReadonlyMa
     const count = `No quorum: ${needed} of ${voters.length} voters are needed.`;
     return [count, ...reasons, "Start or reconnect the missing peers.", rescue].join(" ");
   }
+  if (zab.delivered.zxid > 0n && [...notices.values()].some(({ ensembleId }) => ensembleId !== null)) {
+    return "This peer holds restored data, but others still hold an ensemble's. Empty their data directories.";
+  }
   if (!zab.record.mayFound || [...notices.values()].some(({ ensembleId }) => ensembleId !== null)) {
     return ["This peer has no vote yet, and waits for the others to elect a leader.", ...reasons, rescue].join(" ");
   }

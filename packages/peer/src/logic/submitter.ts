@@ -1,5 +1,5 @@
 import type { Caller, Tree } from "@pocketzoo/core";
-import { Queue, Writer } from "@pocketzoo/protocol";
+import { Queue, Reader, Writer } from "@pocketzoo/protocol";
 import { invariant } from "@pocketzoo/zab";
 import { type Environment, randomId } from "./environment.ts";
 import type { Histogram } from "./metrics.ts";
@@ -42,6 +42,8 @@ export class Submitter {
   #unsent: Sealed[] = [];
   #backlogBytes = 0;
   readonly #requests = new Writer();
+  /** The frames that come after `#requests`. */
+  readonly #uncopied = new Reader();
   #runs: Run[] = [];
   #waiters: Waiter[] = [];
 
@@ -60,13 +62,26 @@ export class Submitter {
     return this.#backlogBytes > BACKLOG_BYTES_MAX;
   }
 
-  /** `source` from `start` to `end` is the opcode and the body. */
-  submit(caller: Caller, waiter: Waiter, source: Buffer, start = 0, end: number = source.length): void {
+  /** For a request that the peer makes up: the opcode and the body. */
+  submit(caller: Caller, waiter: Waiter, request: Buffer): void {
+    const frame = new Writer()
+      .int(4 + request.length)
+      .int(0)
+      .raw(request)
+      .take();
+    this.submitFrame(caller, waiter, frame, 0, frame.length);
+  }
+
+  /** `source` from `start` to `end` is a client's whole frame. Frames that lie in a row are copied as one. */
+  submitFrame(caller: Caller, waiter: Waiter, source: Buffer, start: number, end: number): void {
     const run = this.#runs[this.#runs.length - 1];
     if (run && run[1] === caller.connectionId && run[0] === caller.sessionId && run[2] === caller.identities) run[3]++;
     else this.#runs.push([caller.sessionId, caller.connectionId, caller.identities, 1]);
-    this.#requests.int(end - start).raw(source, start, end);
-    if (this.#waiters.push(waiter) >= this.#requestsMax || this.#requests.length >= SUBMISSION_BYTES_MAX) this.#seal();
+    const uncopied = this.#uncopied;
+    if (source !== uncopied.source || start !== uncopied.end) this.#copy().reset(source, start, start);
+    uncopied.end = end;
+    const bytes = this.#requests.length + uncopied.remaining;
+    if (this.#waiters.push(waiter) >= this.#requestsMax || bytes >= SUBMISSION_BYTES_MAX) this.#seal();
   }
 
   /** What the leader of `epoch` has not been sent yet. */
@@ -104,8 +119,15 @@ export class Submitter {
     this.#backlogBytes = 0;
   }
 
+  #copy(): Reader {
+    const uncopied = this.#uncopied;
+    if (uncopied.remaining > 0) this.#requests.raw(uncopied.source, uncopied.skip(uncopied.remaining), uncopied.end);
+    return uncopied;
+  }
+
   #seal(): void {
     if (this.#waiters.length === 0) return;
+    this.#copy();
     const sealed: Sealed = {
       sequence: ++this.#sequence,
       runs: this.#runs,

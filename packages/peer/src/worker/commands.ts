@@ -66,18 +66,20 @@ export class Commands {
   }
 
   /** Stops dialling these peers, and drops the links to them. The partition holds if they do the same. */
-  partitionFrom(peers: readonly PeerId[]): void {
+  partitionFrom(peers: readonly PeerId[]): Promise<void> {
     this.#switchboard.block(peers);
     for (const peer of peers) this.#logic.dropLink(peer);
+    // The next turn draws the consequences.
+    return new Promise((resolve) => setImmediate(resolve));
   }
 
   /** A peer in memory can hand over its files, for another to start from. */
-  stop(wantsFiles: boolean): MemoryFiles | undefined {
+  async stop(wantsFiles: boolean): Promise<MemoryFiles | undefined> {
     const { disk } = this.#journal;
     this.#stopTicking();
     this.#switchboard.close();
     this.#logic.close();
-    this.#journal.close();
+    await this.#journal.flushed();
     return wantsFiles && disk instanceof MemoryDisk ? disk.files() : undefined;
   }
 }

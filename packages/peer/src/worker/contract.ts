@@ -50,18 +50,20 @@ export function siblingKey(id: number, address: string): string {
 export interface PeerBoot {
   readonly settings: Settings;
   readonly network: Network;
-  readonly storage: (Directories & { readonly diskPort: MessagePort }) | { readonly files: MemoryFiles };
+  readonly storage: (Directories & { readonly diskWorkerSource: string }) | { readonly files: MemoryFiles };
   readonly siblings: readonly Sibling[];
   readonly isLogging: boolean;
 }
 
-export interface DiskBoot extends Directories {
-  readonly peerPort: MessagePort;
+export interface ToDisk {
+  /** Present when the store moves to the disk's worker. */
+  readonly layout: Layout | undefined;
+  /** A msgpack list. */
+  readonly writes: ArrayBuffer;
+  readonly wantsStoreBack: boolean;
 }
 
-/** A layout first, then msgpack lists of writes, and null to end. */
-export type ToDisk = Layout | ArrayBuffer | null;
-export type FromDisk = [count: number, tookMs: number];
+export type FromDisk = { readonly tookMs: number; readonly layout?: Layout } | { readonly failure: Failure };
 
 export interface LocalSession {
   readonly port: MessagePort;

@@ -1,33 +1,32 @@
-/** The disk's actor. Its calls are synchronous, so they never queue behind the application's use of Node's thread pool. */
-import { parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { DirectoryDisk, type Layout, Store } from "@pocketzoo/storage";
-import type { Write } from "@pocketzoo/zab";
+/** Runs the store whenever the journal hands it over. */
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { DirectoryDisk, Store } from "@pocketzoo/storage";
+import { invariant } from "@pocketzoo/zab";
 import { toFailure } from "../errors.ts";
 import { decode } from "../logic/codec.ts";
-import type { DiskBoot, FromDisk, ToDisk, ToHost } from "./contract.ts";
+import type { Directories, FromDisk, ToDisk } from "./contract.ts";
 
-const { dataDir, dataLogDir, peerPort } = workerData as DiskBoot;
+const { dataDir, dataLogDir } = workerData as Directories;
+const disk = new DirectoryDisk(dataDir, dataLogDir);
+const journal = parentPort as MessagePort;
+let store: Store | undefined;
 
-process.on("uncaughtException", (error) => {
-  parentPort?.postMessage({ type: "failed", failure: toFailure(error) } satisfies ToHost);
-  process.exit(1);
-});
+function carryOut({ layout, writes, wantsStoreBack }: ToDisk): FromDisk {
+  if (layout) store = new Store(disk, layout);
+  invariant(store, "the store comes before its writes");
+  const startedAtMs = performance.now();
+  store.write(decode(Buffer.from(writes)));
+  const tookMs = performance.now() - startedAtMs;
+  if (!wantsStoreBack || store.isWritingSnapshot) return { tookMs };
+  const released = store.release();
+  store = undefined;
+  return { tookMs, layout: released };
+}
 
-peerPort.once("message", (layout: Layout) => {
-  const store = new Store(new DirectoryDisk(dataDir, dataLogDir), layout);
-
-  // Whatever arrived during one fsync shares the next.
-  peerPort.on("message", (first: ToDisk) => {
-    const writes: Write[] = [];
-    let next: ToDisk | undefined = first;
-    for (; next instanceof ArrayBuffer; next = receiveMessageOnPort(peerPort)?.message) {
-      for (const write of decode<Write[]>(Buffer.from(next))) writes.push(write);
-    }
-    const startedAtMs = performance.now();
-    store.write(writes);
-    peerPort.postMessage([writes.length, performance.now() - startedAtMs] satisfies FromDisk);
-    if (next !== null) return;
-    store.close();
-    peerPort.close();
-  });
+journal.on("message", (request: ToDisk) => {
+  try {
+    journal.postMessage(carryOut(request));
+  } catch (error) {
+    journal.postMessage({ failure: toFailure(error) } satisfies FromDisk);
+  }
 });

@@ -1,51 +1,118 @@
-import type { MessagePort } from "node:worker_threads";
-import { DirectoryDisk, type Disk, type Layout, MemoryDisk, type MemoryFiles, Store } from "@pocketzoo/storage";
+/**
+ * Decides which thread runs the store.
+ *
+ * Passing a write to another thread and back costs more than a quick fdatasync does, so while the disk is quick the
+ * peer's own thread writes. Once it is slow, and for every snapshot, the store moves to the disk's worker, where it
+ * holds up neither reads nor heartbeats. Both threads call the disk synchronously: Node's asynchronous calls would
+ * queue behind the application's own use of the thread pool.
+ *
+ * Invariant: one thread at a time has the store, and it moves only when no write is under way.
+ */
+import type { Worker } from "node:worker_threads";
+import { type Disk, type Layout, Store } from "@pocketzoo/storage";
 import type { Write } from "@pocketzoo/zab";
+import { fromFailure } from "../errors.ts";
 import { encode } from "../logic/codec.ts";
-import type { Directories, FromDisk, ToDisk } from "./contract.ts";
-import { postBytes } from "./port-wire.ts";
+import type { FromDisk, ToDisk } from "./contract.ts";
+import { ownCopy } from "./port-wire.ts";
 
+/** A write is quick if it takes no longer than this, plus its time at this rate. */
+const QUICK_MS = 0.5;
+const QUICK_BYTES_PER_MS = 256 * 1024;
+/**
+ * A slow write adds its time to a debt, and a quick one pays off `CREDIT_MS`: on a busy machine any write can look slow,
+ * but on a slow disk none is quick. Past `DEBT_MS_HIGH` the store moves away, and at zero it returns.
+ */
+const CREDIT_MS = 5;
+const DEBT_MS_HIGH = 20;
+const DEBT_MS_MAX = 100;
+/** A peer this busy will need the worker, and should not have to wait for it then. An idle one does without. */
+const WRITES_BEFORE_WORKER = 100;
 const MEMORY_SEGMENT_BYTES = 1024 * 1024;
 
-type Confirm = (count: number, tookMs: number) => void;
-
-/** The peer's way to its store. */
-export interface Journal {
-  /** For recovery, which is over before `open`. */
+export class Journal {
   readonly disk: Disk;
-  open(layout: Layout, confirm: Confirm): void;
-  persist(writes: readonly Write[]): void;
-  close(): void;
-}
+  /** For the writes that `persist` did not finish itself. */
+  onPersisted: (count: number, tookMs: number) => void = () => {};
 
-/** The store runs on the disk's own worker, so that a slow fsync holds up neither reads nor heartbeats. */
-export function diskJournal({ dataDir, dataLogDir }: Directories, port: MessagePort): Journal {
-  const post = (message: ToDisk): void => port.postMessage(message);
-  return {
-    disk: new DirectoryDisk(dataDir, dataLogDir),
-    open(layout, confirm) {
-      post(layout);
-      port.on("message", ([count, tookMs]: FromDisk) => confirm(count, tookMs));
-    },
-    persist: (writes) => postBytes(port, encode(writes)),
-    close: () => post(null),
-  };
-}
+  /** Undefined in memory, where nothing is slow. */
+  readonly #spawn: (() => Worker) | undefined;
+  #worker: Worker | undefined;
+  /** Undefined while the worker has it. */
+  #store: Store | undefined;
+  #atWorker: readonly Write[] = [];
+  /** Whatever arrives during one fsync shares the next. */
+  #waiting: Write[] = [];
+  #debtMs = 0;
+  #writeCount = 0;
+  #onIdle: (() => void) | undefined;
 
-export function memoryJournal(files: MemoryFiles): Journal {
-  const disk = new MemoryDisk(files);
-  let store: Store;
-  let confirmLater: Confirm;
-  return {
-    disk,
-    open(layout, confirm) {
-      store = new Store(disk, layout, MEMORY_SEGMENT_BYTES);
-      confirmLater = (count, tookMs) => queueMicrotask(() => confirm(count, tookMs));
-    },
-    persist(writes) {
+  constructor(disk: Disk, layout: Layout, spawn: (() => Worker) | undefined) {
+    this.disk = disk;
+    this.#spawn = spawn;
+    this.#store = new Store(disk, layout, spawn ? undefined : MEMORY_SEGMENT_BYTES);
+  }
+
+  /** Returns how long it took, if the writes are durable already. */
+  persist(writes: readonly Write[]): number | undefined {
+    const store = this.#store;
+    const staysHere =
+      !this.#spawn || (this.#debtMs < DEBT_MS_HIGH && writes.every(({ kind }) => kind !== "snapshotBegin"));
+    if (store && staysHere) {
+      if (++this.#writeCount === WRITES_BEFORE_WORKER) this.#startWorker();
+      const startedAtMs = performance.now();
       store.write(writes);
-      confirmLater(writes.length, 0);
-    },
-    close: () => store.close(),
-  };
+      return this.#charge(writes, performance.now() - startedAtMs);
+    }
+    for (const write of writes) this.#waiting.push(write);
+    if (this.#atWorker.length === 0) this.#sendWaiting();
+    return undefined;
+  }
+
+  /** Resolves when every write is durable. */
+  flushed(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.#atWorker.length === 0) resolve();
+      else this.#onIdle = resolve;
+    });
+  }
+
+  #sendWaiting(): void {
+    const writes = this.#waiting.splice(0);
+    const request: ToDisk = {
+      layout: this.#store?.release(),
+      writes: ownCopy(encode(writes)),
+      wantsStoreBack: this.#debtMs === 0,
+    };
+    this.#store = undefined;
+    this.#atWorker = writes;
+    this.#startWorker()?.postMessage(request, [request.writes]);
+  }
+
+  #receive(reply: FromDisk): void {
+    if ("failure" in reply) throw fromFailure(reply.failure);
+    this.onPersisted(this.#atWorker.length, this.#charge(this.#atWorker, reply.tookMs));
+    this.#atWorker = [];
+    if (reply.layout) this.#store = new Store(this.disk, reply.layout);
+    const writes = this.#waiting.splice(0);
+    const tookMs = writes.length > 0 ? this.persist(writes) : undefined;
+    if (tookMs !== undefined) this.onPersisted(writes.length, tookMs);
+    if (this.#atWorker.length === 0) this.#onIdle?.();
+  }
+
+  #charge(writes: readonly Write[], tookMs: number): number {
+    let bytes = 0;
+    for (const write of writes) {
+      if (write.kind === "append") for (const { payload } of write.entries) bytes += payload?.length ?? 0;
+    }
+    const isQuick = tookMs <= QUICK_MS + bytes / QUICK_BYTES_PER_MS;
+    this.#debtMs = Math.min(Math.max(0, this.#debtMs + (isQuick ? -CREDIT_MS : tookMs)), DEBT_MS_MAX);
+    return tookMs;
+  }
+
+  /** An error in it is left unhandled, which stops the peer. */
+  #startWorker(): Worker | undefined {
+    this.#worker ??= this.#spawn?.().on("message", (reply: FromDisk) => this.#receive(reply));
+    return this.#worker;
+  }
 }

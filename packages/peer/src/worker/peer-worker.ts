@@ -1,6 +1,7 @@
 /** The peer's actor: gives `PeerLogic` real clocks, sockets and files. */
 import { randomBytes } from "node:crypto";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { DirectoryDisk, MemoryDisk } from "@pocketzoo/storage";
 import { toFailure } from "../errors.ts";
 import type { Environment } from "../logic/environment.ts";
 import { PeerLogic } from "../logic/peer-logic.ts";
@@ -8,7 +9,8 @@ import { startUp } from "../logic/startup.ts";
 import { Commands } from "./commands.ts";
 import type { Call, PeerBoot, ToHost } from "./contract.ts";
 import { hostDescriber } from "./host-facts.ts";
-import { diskJournal, memoryJournal } from "./journal.ts";
+import { Journal } from "./journal.ts";
+import { spawnWorker } from "./spawn.ts";
 import { Switchboard } from "./switchboard.ts";
 
 /** Strangers can cause log lines, and each one is work for the application's thread. */
@@ -39,7 +41,6 @@ function limitedLog(): Environment["log"] {
 async function run({ settings: given, network, storage, siblings, isLogging }: PeerBoot): Promise<void> {
   const settings = { ...given, tree: { ...given.tree, hashSeed: randomBytes(4).readInt32BE() } };
   const log = isLogging ? limitedLog() : () => {};
-  const journal = "files" in storage ? memoryJournal(storage.files) : diskJournal(storage, storage.diskPort);
   const switchboard = new Switchboard(log);
   const ports = await switchboard.open(network, settings.clients);
 
@@ -49,14 +50,21 @@ async function run({ settings: given, network, storage, siblings, isLogging }: P
     randomBytes,
     defer: setImmediate,
     dial: (id, address) => switchboard.dial(id, address),
-    persist: journal.persist,
+    persist: (writes) => journal.persist(writes),
     log,
     stateChanged: () => post({ type: "state", state: logic.state }),
     describeHost: hostDescriber(ports, storage),
   };
-  const startup = startUp(journal.disk, settings, environment);
+  const disk =
+    "files" in storage ? new MemoryDisk(storage.files) : new DirectoryDisk(storage.dataDir, storage.dataLogDir);
+  const startup = startUp(disk, settings, environment);
+  const journal = new Journal(
+    disk,
+    startup.layout,
+    "files" in storage ? undefined : () => spawnWorker(storage.diskWorkerSource, storage),
+  );
   const logic = new PeerLogic(settings, environment, startup);
-  journal.open(startup.layout, logic.persisted.bind(logic));
+  journal.onPersisted = logic.persisted.bind(logic);
   switchboard.acceptor = logic;
   for (const sibling of siblings) switchboard.addSibling(sibling);
   post({ type: "started", ...ports });

@@ -18,7 +18,8 @@ export class PortWire implements Wire {
 
   write(bytes: Buffer): void {
     this.unsentBytes += bytes.length;
-    postBytes(this.#port, bytes);
+    const copy = ownCopy(bytes);
+    this.#port.postMessage(copy, [copy]);
   }
 
   close(): void {
@@ -46,9 +47,9 @@ export class PortWire implements Wire {
   }
 }
 
-/** Posts an ArrayBuffer. Posting the view itself would clone everything else in its buffer too. */
-export function postBytes(port: MessagePort, bytes: Uint8Array): void {
+/** For posting. A view would be cloned with everything else in its buffer. */
+export function ownCopy(bytes: Uint8Array): ArrayBuffer {
   const copy = Buffer.allocUnsafeSlow(bytes.length);
   copy.set(bytes);
-  port.postMessage(copy.buffer, [copy.buffer]);
+  return copy.buffer as ArrayBuffer;
 }

@@ -1,5 +1,6 @@
-import type { Socket } from "node:net";
+import { connect, type OnReadOpts, Socket, type SocketConstructorOpts } from "node:net";
 import { DEAF, type Wire, type WireListener } from "../logic/environment.ts";
+import type { Address } from "../logic/server-lines.ts";
 
 /** How long a closed connection may take to hand over its last replies. */
 const LINGER_MS = 1000;
@@ -51,6 +52,33 @@ export class SocketWire implements Wire {
       .resume()
       .once("close", () => clearTimeout(timer));
   }
+}
+
+/** Left to itself, Node allocates 64 KiB for every read, and passes it through a stream. That costs more than the read. */
+const READ_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
+
+function readingDirectly(open: (onread: OnReadOpts) => Socket): Wire {
+  const callback = (length: number): boolean => {
+    const bytes = Buffer.allocUnsafe(length);
+    READ_BUFFER.copy(bytes, 0, 0, length);
+    wire.listener.received(bytes);
+    return true;
+  };
+  const wire = new SocketWire(open({ buffer: READ_BUFFER, callback }));
+  return wire;
+}
+
+export function dialledWire(address: Address): Wire {
+  return readingDirectly((onread) => connect({ ...address, onread }));
+}
+
+/** A server has no `onread` option, so the connection moves to a socket that has. It must have been accepted paused. */
+export function acceptedWire(accepted: Socket): Wire {
+  const owner = accepted as Socket & { _handle: unknown };
+  const handle = owner._handle;
+  owner._handle = null;
+  accepted.destroy();
+  return readingDirectly((onread) => new Socket({ handle, onread } as SocketConstructorOpts));
 }
 
 /** A dial that fails without touching the network. */
