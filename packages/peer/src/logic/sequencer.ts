@@ -12,7 +12,7 @@ import type { Settings } from "./settings.ts";
 
 const XID_BYTES = 4;
 /** Further writes wait and share a batch, since a batch costs every peer a message and an fsync. */
-const BATCHES_IN_FLIGHT_MAX = 3;
+const BATCHES_IN_FLIGHT_MAX = 2;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
 
 /** For one leadership: puts every peer's writes in one order, turns them into outcomes and proposes those. */
