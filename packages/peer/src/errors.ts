@@ -1,4 +1,4 @@
-import { PocketzooError } from "@pocketzoo/protocol";
+import { errorName, PocketzooError } from "@pocketzoo/protocol";
 
 /** A port is taken, or the address is not this machine's. */
 export class ListenError extends PocketzooError {
@@ -48,8 +48,6 @@ function classify({ message, syscall }: NodeJS.ErrnoException): PocketzooError {
 
 /** The code alone decides `instanceof`, so the original class is not needed. */
 export function fromFailure({ code, message, stack }: Failure): PocketzooError {
-  class Revived extends PocketzooError {
-    static override readonly code = code;
-  }
-  return new Revived(message, { cause: stack });
+  const error = new PocketzooError(message);
+  return Object.assign(error, { code, name: errorName(code), stack: stack ?? error.stack });
 }

@@ -61,7 +61,7 @@ export class PocketzooError extends Error {
 const namesByCode = new Map<string, string>();
 
 /** NO_NODE gives NoNodeError. Class names would not survive a minifier. */
-function errorName(code: string): string {
+export function errorName(code: string): string {
   const name =
     namesByCode.get(code) ??
     `${code.toLowerCase().replace(/(?:^|_)(.)/g, (_, initial: string) => initial.toUpperCase())}Error`;

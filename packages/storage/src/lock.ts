@@ -35,7 +35,7 @@ export async function lockDirectory(directory: string): Promise<DirectoryLock> {
   if (isHeld) return { release };
   release();
   throw new DataDirLockedError(
-    `${directory} is in use by a running peer. Stop that peer, or give this one a dataDir of its own.`,
+    `${directory} is in use by a running peer. Stop that peer first, or use another directory.`,
   );
 }
 

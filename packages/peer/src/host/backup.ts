@@ -21,7 +21,9 @@ export async function backUp(actor: Actor, path: string, { signal }: BackupOptio
   const draft = `${path}.${process.pid}-${id}.part`;
   let total = 0;
   try {
-    const file = await open(draft, "wx", 0o600);
+    const file = await open(draft, "wx", 0o600).catch(({ code }: NodeJS.ErrnoException) => {
+      throw new InvalidOptionError(`Cannot write ${path} (${code}). Check that its directory exists and is writable.`);
+    });
     try {
       for (let isDone = false; !isDone; ) {
         signal?.throwIfAborted();

@@ -104,6 +104,11 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
    */
   async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
     validateMember(id, member);
+    if (!this.#actor.configuration.network.peers) {
+      throw new InvalidOptionError(
+        "This peer does not listen for others. Start it with an id, and its own address in peers.",
+      );
+    }
     const joining = [formatServerLine(toMember(id, member))];
     await this.#administer(options, (client) => client.reconfig({ joining }, options));
   }

@@ -103,7 +103,10 @@ export class Link implements WireListener {
   }
 
   closed(cause?: Error): void {
-    this.#owner.broke(this, cause?.message ?? "it closed the link");
+    this.#owner.broke(
+      this,
+      cause?.message ?? (this.hello ? "it closed the link" : "it hung up at once; if it is running, its log says why"),
+    );
   }
 
   drained(): void {}
