@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type Acl, type Identity, InvalidOptionError, Opcode, type Stat, WatcherType } from "@pocketzoo/protocol";
 import type { ClientEvents, ClientState, Driver } from "./driver.ts";
-import { createOpcode, type Data, type NodeData, type NodeKind } from "./fields.ts";
+import { createOpcode, type Data, KIND_NAMES, type NodeData, type NodeKind } from "./fields.ts";
 import {
   MULTI,
   MULTI_READ,
@@ -10,6 +10,7 @@ import {
   type ReadOperation,
   type ReadResult,
 } from "./multi.ts";
+import { namesOf, refusal } from "./option-names.ts";
 import { checkCredential } from "./options.ts";
 import * as Request from "./request-types.ts";
 import type { RequestQueue, RequestType } from "./requests.ts";
@@ -36,6 +37,9 @@ export interface DeleteOptions extends VersionOptions {
 }
 
 const NO_OPTIONS = {};
+const CREATE_NAMES = namesOf<CreateOptions>({ ...KIND_NAMES, parents: true, signal: true });
+const VERSION_NAMES = namesOf<VersionOptions>({ version: true, signal: true });
+const DELETE_NAMES = namesOf<DeleteOptions>({ version: true, recursive: true, signal: true });
 
 /**
  * A ZooKeeper client. Requests run in the order they are made, and each under the session it was made in.
@@ -87,15 +91,19 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
   }
 
   /** Resolves with the new node's path, including any sequence number. */
-  create(path: string, data?: Data, options: CreateOptions = NO_OPTIONS): Promise<string> {
-    return this.#create(Request.CREATE, Opcode.create, path, data, options);
+  create(path: string, data?: Data, options?: CreateOptions): Promise<string> {
+    return refusal(options, CREATE_NAMES) ?? this.#create(Request.CREATE, Opcode.create, path, data, options);
   }
 
-  createWithStat(path: string, data?: Data, options: CreateOptions = NO_OPTIONS): Promise<Request.CreatedNode> {
-    return this.#create(Request.CREATE_WITH_STAT, Opcode.create2, path, data, options);
+  createWithStat(path: string, data?: Data, options?: CreateOptions): Promise<Request.CreatedNode> {
+    return (
+      refusal(options, CREATE_NAMES) ?? this.#create(Request.CREATE_WITH_STAT, Opcode.create2, path, data, options)
+    );
   }
 
   delete(path: string, options?: DeleteOptions): Promise<void> {
+    const refused = refusal(options, DELETE_NAMES);
+    if (refused) return refused;
     if (options?.recursive) return deleteSubtree(this.#driver, path, options.version, options.signal);
     return this.#requests.send(Request.DELETE, path, options?.version, options?.signal);
   }
@@ -105,7 +113,10 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
   }
 
   set(path: string, data: Data, options?: VersionOptions): Promise<Stat> {
-    return this.#requests.send(Request.SET, path, { data, version: options?.version }, options?.signal);
+    return (
+      refusal(options, VERSION_NAMES) ??
+      this.#requests.send(Request.SET, path, { data, version: options?.version }, options?.signal)
+    );
   }
 
   /** Resolves with null if there is no such node; a `watch` then waits for its creation. */
@@ -152,7 +163,10 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
 
   /** `version` is compared with the node's `aversion`. */
   setAcl(path: string, acl: Acl, options?: VersionOptions): Promise<Stat> {
-    return this.#requests.send(Request.SET_ACL, path, { acl, version: options?.version }, options?.signal);
+    return (
+      refusal(options, VERSION_NAMES) ??
+      this.#requests.send(Request.SET_ACL, path, { acl, version: options?.version }, options?.signal)
+    );
   }
 
   /** Adds an identity, for this connection and every later one. A refusal also breaks the connection. */
@@ -213,7 +227,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     plainOpcode: Opcode,
     path: string,
     data: Data | undefined,
-    kind: CreateOptions,
+    kind: CreateOptions = NO_OPTIONS,
   ): Promise<Result> {
     const type = types[createOpcode(kind, plainOpcode)] as RequestType<Request.Creation, Result>;
     const { parents, signal } = kind;

@@ -2,6 +2,7 @@ import { InvalidOptionError } from "@pocketzoo/protocol";
 import { Client } from "./client.ts";
 import { Driver } from "./driver.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { checkNames, namesOf } from "./option-names.ts";
 import { type ClientOptions, resolveOptions } from "./options.ts";
 import type { Runtime } from "./runtime.ts";
 import { parseConnectString, type TlsOptions, tcpEndpoint } from "./tcp.ts";
@@ -10,21 +11,43 @@ export interface ConnectOptions extends ClientOptions {
   readonly tls?: TlsOptions | undefined;
 }
 
+type ConnectToOptions = ClientOptions & { readonly runtime?: Runtime | undefined };
+
+const CONNECT_TO_NAMES = namesOf<ConnectToOptions>({
+  sessionTimeoutMs: true,
+  connectTimeoutMs: true,
+  closeTimeoutMs: true,
+  chroot: true,
+  session: true,
+  afterExpiry: true,
+  auth: true,
+  sasl: true,
+  readOnly: true,
+  defaultAcl: true,
+  requestBytesMax: true,
+  replyBytesMax: true,
+  pendingRequestsMax: true,
+  pendingBytesMax: true,
+  signal: true,
+  runtime: true,
+});
+const CONNECT_NAMES = new Set([...CONNECT_TO_NAMES, "tls"]);
+
 /** Opens a session with one of the servers in a string such as `app-1:2181,[::1]:2181/chroot`. */
 export async function connect(connectString: string, options: ConnectOptions = {}): Promise<Client> {
+  checkNames(options, CONNECT_NAMES);
+  const { tls, ...clientOptions } = options;
   const { addresses, chroot = options.chroot } = parseConnectString(connectString);
   if (options.chroot !== undefined && options.chroot !== chroot) {
     throw new InvalidOptionError("The connect string and the chroot option name different roots. Keep one of them.");
   }
-  const endpoints = addresses.map((address) => tcpEndpoint(address, options.tls));
-  return connectTo(endpoints, { ...options, chroot });
+  const endpoints = addresses.map((address) => tcpEndpoint(address, tls));
+  return connectTo(endpoints, { ...clientOptions, chroot });
 }
 
 /** Opens a session over any kind of byte stream. The endpoints are tried in a random order. */
-export async function connectTo(
-  endpoints: readonly Endpoint[],
-  options: ClientOptions & { readonly runtime?: Runtime | undefined } = {},
-): Promise<Client> {
+export async function connectTo(endpoints: readonly Endpoint[], options: ConnectToOptions = {}): Promise<Client> {
+  checkNames(options, CONNECT_TO_NAMES);
   if (endpoints.length === 0) throw new InvalidOptionError("There is no endpoint to connect to. Give at least one.");
   options.signal?.throwIfAborted();
   const driver = new Driver(endpoints, resolveOptions(options));

@@ -82,12 +82,13 @@ export class Driver {
 
   async start(signal: AbortSignal | undefined): Promise<void> {
     const { connectTimeoutMs } = this.settings;
-    this.#deadline.set(connectTimeoutMs, () => {
+    const giveUp = (): void => {
       const message =
         `No server accepted a session within ${connectTimeoutMs} ms (${this.#dialer.describeFailures()}). ` +
         "Check that the servers are running and have a quorum, or raise connectTimeoutMs.";
       this.#shutDown(new ConnectTimeoutError(message), false);
-    });
+    };
+    if (Number.isFinite(connectTimeoutMs)) this.#deadline.set(connectTimeoutMs, giveUp);
     try {
       this.#dial();
       await this.connected(signal);

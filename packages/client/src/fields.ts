@@ -36,6 +36,14 @@ export interface NodeKind {
   readonly acl?: Acl | undefined;
 }
 
+export const KIND_NAMES: Record<keyof NodeKind, true> = {
+  ephemeral: true,
+  sequential: true,
+  container: true,
+  ttlMs: true,
+  acl: true,
+};
+
 const TTL_MS_MAX = 2 ** 40 - 1;
 /** Up to this length a loop beats the call into native code. */
 const LOOP_COPY_BYTES_MAX = 32;

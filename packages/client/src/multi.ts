@@ -13,6 +13,7 @@ import {
 import {
   createOpcode,
   type Data,
+  KIND_NAMES,
   type NodeKind,
   readNames,
   readNode,
@@ -22,6 +23,7 @@ import {
   writeData,
   writeVersion,
 } from "./fields.ts";
+import { checkNames, namesOf } from "./option-names.ts";
 import type { Settings } from "./options.ts";
 import type { RequestType } from "./requests.ts";
 
@@ -43,6 +45,20 @@ export type ReadResult =
   | { type: "get"; path: string; data: Buffer; stat: Stat }
   | { type: "children"; path: string; children: string[] }
   | { type: "error"; path: string; error: PocketzooError };
+
+const CREATE_NAMES = namesOf<Extract<Operation, { type: "create" }>>({
+  type: true,
+  path: true,
+  data: true,
+  ...KIND_NAMES,
+});
+const SET_NAMES = namesOf<Extract<Operation, { type: "set" }>>({ type: true, path: true, data: true, version: true });
+const DELETE_OR_CHECK_NAMES = namesOf<Exclude<Operation, { type: "create" | "set" }>>({
+  type: true,
+  path: true,
+  version: true,
+});
+const READ_NAMES = namesOf<ReadOperation>({ type: true, path: true });
 
 function writeHeader(writer: Writer, opcode: Opcode): Writer {
   return writer
@@ -66,16 +82,19 @@ function writeOperation(writer: Writer, operation: Operation, settings: Settings
   const { chroot } = settings;
   switch (operation.type) {
     case "create": {
+      checkNames(operation, CREATE_NAMES);
       const serverPath = serverPathToCreate(operation.path, operation, settings);
       writeHeader(writer, createOpcode(operation, Opcode.create));
       writeCreate(writer, serverPath, operation.data, operation, settings);
       return;
     }
     case "set":
+      checkNames(operation, SET_NAMES);
       writeData(writeHeader(writer, Opcode.setData).string(chroot.toServer(operation.path)), operation.data, settings);
       break;
     case "delete":
     case "check":
+      checkNames(operation, DELETE_OR_CHECK_NAMES);
       writeHeader(writer, Opcode[operation.type]).string(chroot.toServer(operation.path));
       break;
     default:
@@ -120,6 +139,7 @@ export const MULTI_READ: RequestType<readonly ReadOperation[], ReadResult[]> = {
   encode(writer, _, operations, { chroot }) {
     for (const operation of operations) {
       if (operation.type !== "get" && operation.type !== "children") throw unknownType(operation, "get or children");
+      checkNames(operation, READ_NAMES);
       writeHeader(writer, operation.type === "get" ? Opcode.getData : Opcode.getChildren);
       writer.string(chroot.toServer(operation.path)).bool(false);
     }

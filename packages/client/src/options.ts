@@ -23,7 +23,7 @@ export interface SessionKey {
 export interface ClientOptions extends WaitOptions {
   /** What to ask for; the server decides. Default 10,000. */
   readonly sessionTimeoutMs?: number | undefined;
-  /** How long to try for the first connection. Default 10,000. */
+  /** How long to try for the first connection; may be `Infinity`. Default 10,000. */
   readonly connectTimeoutMs?: number | undefined;
   /** How long `close()` waits for the server to confirm. Default 2,000. */
   readonly closeTimeoutMs?: number | undefined;
@@ -97,7 +97,9 @@ export function checkCredential({ scheme, credential }: Credential): Credential 
 export function resolveOptions(options: ClientOptions & { readonly runtime?: Runtime | undefined }): Settings {
   const limits = { ...LIMIT_DEFAULTS };
   for (const name of Object.keys(limits) as (keyof Limits)[]) {
-    limits[name] = checkInteger(name, options[name] ?? limits[name], 1);
+    const value = options[name] ?? limits[name];
+    const isEndless = name === "connectTimeoutMs" && value === Number.POSITIVE_INFINITY;
+    limits[name] = isEndless ? value : checkInteger(name, value, 1);
   }
   const { session, sasl, afterExpiry = "reopen" } = options;
   if (session && (typeof session.id !== "bigint" || session.password?.length !== PASSWORD_BYTES)) {

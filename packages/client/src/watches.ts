@@ -1,5 +1,6 @@
 import { ErrorCode, EventType, InvalidOptionError, Opcode, parentPath, WatchMode } from "@pocketzoo/protocol";
 import type { Chroot } from "./chroot.ts";
+import { checkNames, namesOf, refusal } from "./option-names.ts";
 import { checkInteger } from "./options.ts";
 import { ADD_WATCH, CONFIG_PATH, GET_CONFIG, REMOVE_WATCHES, type WatchingRead } from "./request-types.ts";
 import type { RequestQueue } from "./requests.ts";
@@ -44,6 +45,8 @@ class Watched {
 
 const EVENT_NAMES = new Map(Object.entries(EventType).map(([name, type]) => [type as number, name]));
 const EVENTS_MAX = 10_000;
+const READ_NAMES = namesOf<ReadOptions>({ watch: true, signal: true });
+const WATCH_NAMES = namesOf<WatchOptions>({ recursive: true, eventsMax: true, signal: true });
 
 /**
  * The client's side of its watches. Before 3.9 a server keeps only the latest mode for a path's data and the latest
@@ -66,6 +69,8 @@ export class Watches {
 
   /** Never throws. */
   read<Result>(type: WatchingRead<Result>, path: string, options: ReadOptions | undefined): Promise<Result> {
+    const refused = refusal(options, READ_NAMES);
+    if (refused) return refused;
     if (options?.watch === undefined) return this.#requests.send(type, path, false, options?.signal);
     try {
       return this.#readAndWatch(type, path, options.watch, options.signal);
@@ -74,10 +79,9 @@ export class Watches {
     }
   }
 
-  async stream(
-    path: string,
-    { recursive = false, eventsMax = EVENTS_MAX, signal }: WatchOptions,
-  ): Promise<WatchStream> {
+  async stream(path: string, options: WatchOptions): Promise<WatchStream> {
+    checkNames(options, WATCH_NAMES);
+    const { recursive = false, eventsMax = EVENTS_MAX, signal } = options;
     const serverPath = this.#chroot.toServer(path);
     checkInteger("eventsMax", eventsMax, 1);
     signal?.throwIfAborted();

@@ -38,3 +38,20 @@ test("a bad option is refused by name", async () => {
   }
   await assert.rejects(scripted({ chroot: "/app/" }), { code: "BAD_ARGUMENTS" });
 });
+
+test("unknown options, and options that are no object, are rejected", async () => {
+  await assert.rejects(scripted({ sessionTimeout: 2000 }), { code: "INVALID_OPTION", message: /"sessionTimeout"/ });
+  const { zk } = await scripted({ connectTimeoutMs: Number.POSITIVE_INFINITY });
+  const cases = [
+    [zk.set("/a", "", 7), /not a number.*version/],
+    [zk.delete("/a", 0), /not a number/],
+    [zk.setAcl("/a", [], { verison: 1 }), /"verison"/],
+    [zk.create("/a", "", { ephemeal: true }), /"ephemeal"/],
+    [zk.createWithStat("/a", "", null), /not null/],
+    [zk.get("/a", () => {}), /not a function/],
+    [zk.watch("/a", { recursiv: true }), /"recursiv"/],
+    [zk.multi([{ type: "check", path: "/a", verison: 1 }]), /"verison"/],
+    [zk.multiRead([{ type: "get", path: "/a", watch: true }]), /"watch"/],
+  ];
+  await Promise.all(cases.map(([call, message]) => assert.rejects(call, { code: "INVALID_OPTION", message })));
+});

@@ -145,9 +145,14 @@ const EXPLANATIONS: Record<Exclude<ErrorCode, typeof ErrorCode.ok>, Explanation>
   [ErrorCode.unimplemented]: [
     UnimplementedError,
     "The server does not offer this operation",
-    "Check its version and settings (TTL nodes need extendedTypesEnabled).",
+    "Check its version and settings. TTL nodes need ttlNodes (extendedTypesEnabled in zoo.cfg). " +
+      "To change the membership, start the peer with peers, listing its own address.",
   ],
-  [ErrorCode.badArguments]: [BadArgumentsError, "The server refused the arguments", "Check the path and the options."],
+  [ErrorCode.badArguments]: [
+    BadArgumentsError,
+    "The server refused the arguments",
+    "Check the path and the options, and the server's limits pathDepthMax and multiOperationsMax.",
+  ],
   [ErrorCode.unknownSession]: [
     UnknownSessionError,
     "The server does not know this session",
@@ -189,12 +194,12 @@ const EXPLANATIONS: Record<Exclude<ErrorCode, typeof ErrorCode.ok>, Explanation>
   [ErrorCode.invalidAcl]: [
     InvalidAclError,
     "The ACL is not valid",
-    "Give at least one entry with a known scheme and a well-formed id; the auth scheme needs a login.",
+    "Give 1 to 256 entries, each with a known scheme and a well-formed id; the auth scheme needs a login.",
   ],
   [ErrorCode.authFailed]: [
     AuthFailedError,
     "The server refused the credentials",
-    "Check the scheme, the user and the password.",
+    "Check the scheme, the user and the password. A connection can hold at most 32 identities.",
   ],
   [ErrorCode.sessionMoved]: [
     SessionMovedError,
@@ -224,8 +229,8 @@ const EXPLANATIONS: Record<Exclude<ErrorCode, typeof ErrorCode.ok>, Explanation>
   ],
   [ErrorCode.quotaExceeded]: [
     QuotaExceededError,
-    "The write would exceed a hard quota",
-    "Delete something, or raise the limit under /zookeeper/quota.",
+    "The request would exceed a hard quota, or the server's limit on watches or nodes",
+    "For a watch, remove others or raise watchesPerClientMax. For a write, delete something or raise the quota under /zookeeper/quota.",
   ],
   [ErrorCode.throttled]: [ThrottledError, "The server is overloaded and dropped the request", "Try again later."],
 };
