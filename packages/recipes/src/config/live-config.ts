@@ -118,7 +118,7 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
 
   async #decode(node: NodeData | undefined): Promise<Value> {
     const { schema, fallback } = this.#options;
-    if (node && node.data.length > 0) return validate(schema, fromJson(node.data));
+    if (node && node.data.length > 0) return validate(schema, fromJson(node.data, this.path));
     if (fallback !== undefined) return validate(schema, fallback);
     const { path } = this;
     throw new NoNodeError(`${JSON.stringify(path)} holds no configuration. Store one, or give a fallback.`, { path });
@@ -143,7 +143,17 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
 }
 
 /** Resolves once there is a valid value, and rejects if what is stored now is not one. */
+export function liveConfig<Value = unknown>(
+  zk: Coordinator,
+  path: string,
+  options?: ConfigOptions<Value, Value> & { readonly schema?: undefined },
+): Promise<LiveConfig<Value>>;
 export function liveConfig<Value = unknown, Input = Value>(
+  zk: Coordinator,
+  path: string,
+  options?: ConfigOptions<Value, Input>,
+): Promise<LiveConfig<Value, Input>>;
+export function liveConfig<Value, Input>(
   zk: Coordinator,
   path: string,
   options: ConfigOptions<Value, Input> = {},

@@ -43,7 +43,7 @@ export class ServiceDirectory<Value = unknown> extends Mirror<Instance<Value>> {
   /** A child that holds no JSON is not an instance. */
   protected override toItem(path: string, { data }: NodeData): Instance<Value> | undefined {
     try {
-      return { id: baseName(path), value: fromJson(data) as Value };
+      return { id: baseName(path), value: fromJson(data, path) as Value };
     } catch {
       return undefined;
     }

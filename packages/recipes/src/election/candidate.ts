@@ -3,6 +3,7 @@ import { acquire, LEADER, type LockOptions } from "../locks/roles.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, TicketGrant } from "../shared/grant.ts";
 import { type FailureEvents, Running } from "../shared/running.ts";
+import type { Ticket } from "../shared/ticket.ts";
 
 export interface CandidateEvents extends FailureEvents {
   elected: [term: Grant];
@@ -14,8 +15,10 @@ export interface CandidateEvents extends FailureEvents {
 export class Candidate extends Running<CandidateEvents> {
   readonly #changes = new Waiters();
   #term: Grant | undefined;
+  /** The latest place in line, whether it leads or waits. */
+  #ticket: Ticket | undefined;
 
-  static open(zk: Coordinator, path: string, { signal, data }: LockOptions = {}): Promise<Candidate> {
+  static async open(zk: Coordinator, path: string, { signal, data }: LockOptions = {}): Promise<Candidate> {
     const candidate = new Candidate(zk);
     const serve = (entered?: () => void) => candidate.#serve(path, data, entered);
     const enter = () =>
@@ -47,13 +50,18 @@ export class Candidate extends Running<CandidateEvents> {
     await this.#term?.release();
   }
 
-  protected override cleanUp(): Promise<void> {
+  protected override async cleanUp(): Promise<void> {
     this.#changes.wake();
-    return this.resign();
+    await Promise.all([this.resign(), this.#ticket?.release()]);
   }
 
   async #serve(path: string, data: LockOptions["data"], entered: (() => void) | undefined): Promise<void> {
-    const term = new TicketGrant(await acquire(this.zk, path, LEADER, { data, signal: this.stopping }, entered));
+    const began = (ticket: Ticket): void => {
+      this.#ticket = ticket;
+    };
+    const term = new TicketGrant(
+      await acquire(this.zk, path, LEADER, { data, signal: this.stopping }, { began, entered }),
+    );
     this.#term = term;
     if (this.stopping.aborted) term.release().catch(ignore);
     if (!term.held) return;

@@ -32,18 +32,25 @@ export async function reachFront(ticket: Ticket, { kind, rivalKinds }: Role): Pr
   return ticket;
 }
 
+/** The steps of each attempt to acquire. */
+export interface Progress {
+  began(ticket: Ticket): void;
+  entered: (() => void) | undefined;
+}
+
 export function acquire(
   zk: Coordinator,
   path: string,
   role: Role,
   { signal, data }: LockOptions,
-  entered?: () => void,
+  progress?: Progress,
 ): Promise<Ticket> {
   checkPath(path);
   return contend(zk, signal, async (ticket) => {
+    progress?.began(ticket);
     ticket.keepLeased();
     await ticket.enterLine(path, role.kind, data);
-    entered?.();
+    progress?.entered?.();
     return leased(await reachFront(ticket, role));
   });
 }

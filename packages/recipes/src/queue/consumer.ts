@@ -4,6 +4,7 @@ import {
   NodeExistsError,
   NoNodeError,
   type Operation,
+  onAbort,
   parentPath,
   Waiters,
   type WaitOptions,
@@ -78,7 +79,7 @@ export class Consumer extends Follower<FailureEvents> {
         continue;
       }
       try {
-        return await contend(this.zk, signal, (ticket) => this.#claim(ticket, entry));
+        return await this.#contendFor(entry, signal);
       } catch (error) {
         if (this.#wasTaken(error)) continue;
         this.#backlog.offer(entry.name);
@@ -105,6 +106,17 @@ export class Consumer extends Follower<FailureEvents> {
 
   protected override async cleanUp(): Promise<void> {
     this.#takers.wake();
+  }
+
+  /** Ends when the signal aborts or the consumer closes, even while there is no connection. */
+  async #contendFor(entry: Entry, signal: AbortSignal | undefined): Promise<Delivery> {
+    const either = new AbortController();
+    const withdrawals = [signal, this.stopping].map((each) => onAbort(each, () => either.abort(each?.reason)));
+    try {
+      return await contend(this.zk, either.signal, (ticket) => this.#claim(ticket, entry));
+    } finally {
+      for (const withdraw of withdrawals) withdraw();
+    }
   }
 
   #wasTaken(error: unknown): boolean {

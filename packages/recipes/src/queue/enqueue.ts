@@ -1,5 +1,5 @@
 import { checkInteger, type Data, NoNodeError, type WaitOptions } from "@pocketzoo/client";
-import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
+import { type Coordinator, checkCoordinator, uniqueTag } from "../shared/coordinator.ts";
 import { commitOnce } from "../shared/once.ts";
 import { ensureLayout, itemPrefix, layoutOf, PRIORITY_MAX } from "./layout.ts";
 
@@ -12,6 +12,7 @@ export interface EnqueueOptions extends WaitOptions {
 export async function enqueue(zk: Coordinator, path: string, data: Data, options: EnqueueOptions = {}): Promise<void> {
   const { priority = 100, signal } = options;
   const layout = layoutOf(path);
+  checkCoordinator(zk);
   const prefix = itemPrefix(layout, checkInteger("priority", priority, 0, PRIORITY_MAX), uniqueTag(zk, zk.session));
   for (;;) {
     try {

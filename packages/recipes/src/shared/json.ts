@@ -7,10 +7,10 @@ export function toJson(value: unknown): string {
 }
 
 /** The parser's own message would quote the data, which may be a secret. */
-export function fromJson(data: Buffer): unknown {
+export function fromJson(data: Buffer, path: string): unknown {
   try {
     return JSON.parse(data.toString().trimStart());
   } catch {
-    throw new InvalidValueError("The data is not JSON. Store a JSON value in the node.");
+    throw new InvalidValueError(`The data of ${JSON.stringify(path)} is not JSON. Store a JSON value in the node.`);
   }
 }

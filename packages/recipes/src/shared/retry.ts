@@ -14,7 +14,7 @@ import {
   UnknownSessionError,
   type WatchEvent,
 } from "@pocketzoo/client";
-import type { Coordinator } from "./coordinator.ts";
+import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 
 const PAUSE_MS_MAX = 100;
 /** How many requests one recipe keeps in flight. */
@@ -58,6 +58,7 @@ export async function retry<Result>(
   signal: AbortSignal | undefined,
   request: () => Promise<Result>,
 ): Promise<Result> {
+  checkCoordinator(zk);
   for (;;) {
     signal?.throwIfAborted();
     try {

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { ClientClosedError, ignore, onAbort, sleep, type WatchEvent, type WatchStream } from "@pocketzoo/client";
 import { RecipeClosedError } from "../errors.ts";
-import type { Coordinator } from "./coordinator.ts";
+import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 import { bounded, retry } from "./retry.ts";
 
 const FAILURE_PAUSE_MS = 1_000;
@@ -25,7 +25,7 @@ export abstract class Running<Events extends EventMap<Events> & FailureEvents>
 
   constructor(zk: Coordinator) {
     super();
-    this.zk = zk;
+    this.zk = checkCoordinator(zk);
   }
 
   /** Resolves when the recipe's nodes are gone, or after a session timeout. Repeatable. */

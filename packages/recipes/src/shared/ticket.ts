@@ -9,7 +9,7 @@ import {
   type Session,
 } from "@pocketzoo/client";
 import { LockLostError, LockReleasedError } from "../errors.ts";
-import { type Coordinator, uniqueTag } from "./coordinator.ts";
+import { type Coordinator, checkCoordinator, uniqueTag } from "./coordinator.ts";
 import { writeOnce } from "./once.ts";
 import { bounded, retry, unlessMissing } from "./retry.ts";
 
@@ -150,6 +150,7 @@ export async function contend<Result>(
   signal: AbortSignal | undefined,
   attempt: (ticket: Ticket) => Promise<Result>,
 ): Promise<Result> {
+  checkCoordinator(zk);
   for (;;) {
     const ticket = new Ticket(zk, await zk.connected({ signal }));
     const withdraw = onAbort(signal, () => ticket.discard(signal?.reason));

@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Waiters } from "@pocketzoo/client";
+import { startPeer } from "@pocketzoo/peer";
+import { campaign, consume, counter, enqueue, liveConfig, uniqueId, withLock } from "@pocketzoo/recipes";
+
+async function started(t) {
+  const peer = await startPeer({ memory: true });
+  t.after(() => peer.close());
+  return { peer, zk: await peer.connect() };
+}
+
+/** The client, with some of its methods replaced. */
+function altered(zk, methods) {
+  return new Proxy(zk, { get: (_, name) => methods[name] ?? zk[name]?.bind?.(zk) ?? zk[name] });
+}
+
+test("a peer or a promise in a client's place is refused", async (t) => {
+  const { peer, zk } = await started(t);
+  const uses = [
+    (wrong) => withLock(wrong, "/a", () => {}),
+    (wrong) => campaign(wrong, "/a"),
+    (wrong) => liveConfig(wrong, "/a"),
+    (wrong) => enqueue(wrong, "/a", ""),
+    (wrong) => uniqueId(wrong, "/a"),
+    (wrong) => counter(wrong, "/a").get(),
+  ];
+  for (const wrong of [peer, Promise.resolve(zk)]) {
+    for (const use of uses) await assert.rejects(use(wrong), { code: "INVALID_OPTION", message: /needs a client/ });
+  }
+});
+
+test("data that is not JSON is reported with its path", async (t) => {
+  const { zk } = await started(t);
+  await zk.create("/bad", "{");
+  await assert.rejects(liveConfig(zk, "/bad"), { message: /"\/bad" is not JSON/ });
+});
+
+test("closing a waiting candidate resolves after its node is deleted", async (t) => {
+  const { zk } = await started(t);
+  const leader = await campaign(zk, "/election");
+  await leader.elected();
+  let deletedCount = 0;
+  const counting = altered(zk, { delete: (path) => zk.delete(path).then(() => deletedCount++) });
+  await (await campaign(counting, "/election")).close();
+  assert.equal(deletedCount, 1);
+  await leader.close();
+});
+
+test("closing a consumer ends a take that waits for a connection", async (t) => {
+  const { zk } = await started(t);
+  await enqueue(zk, "/queue", "job");
+  const consumer = await consume(altered(zk, { connected: ({ signal }) => new Waiters().wait(signal) }), "/queue");
+  await Promise.all([assert.rejects(consumer.take(), { code: "RECIPE_CLOSED" }), consumer.close()]);
+});
