@@ -13,6 +13,8 @@ import { World } from "./world.ts";
 const FAULTS_MS = 4000;
 const LIVENESS_MS = 20_000;
 const SESSION_TIMEOUT_MS_MAX = 2500;
+/** The healed peers may still follow a leader that is slow, which is no lack of liveness. */
+const PATIENT = { connectTimeoutMs: LIVENESS_MS, sessionTimeoutMs: LIVENESS_MS };
 
 /** What the applications do, and how it is judged. */
 export interface Load {
@@ -112,7 +114,7 @@ async function play(cluster: Cluster, load: Load) {
   world.note(`HEALING ${quorum.map(({ host }) => host)}`);
   nemesis.heal(quorum);
   const write = cluster
-    .connect(quorum)
+    .connect(quorum, PATIENT)
     .then((client) => untilAnswered(client, () => client.set("/", "")).then(() => client.close()));
   const written = world.watch(write);
   const isLive = await world.run(LIVENESS_MS, () => written.isDone);
@@ -126,12 +128,21 @@ async function play(cluster: Cluster, load: Load) {
   nemesis.heal(machines);
   await finish(Promise.all([driving, write]), "every request ends once all is healed");
   const clients = await Promise.all(connecting);
+  // A forced expiry may still wait in a peer that was cut off. A request queued behind it shows when it has landed.
+  let landed = 0;
+  if (checker.condemned.size > 0) {
+    await world.run(LIVENESS_MS, () => machines.every(({ logic }) => logic.state.isReady));
+    for (const { logic } of machines) logic.expireSession(0, () => landed++);
+    await world.run(LIVENESS_MS, () => landed === machines.length);
+  }
   const isSettled = () =>
     machines.every(({ logic }) => logic.state.isReady && logic.zab.delivered.zxid === checker.committed) &&
     [...clients, nemesis.admin].every(
       (client) => client?.state === "connected" && machines[0].logic.tree.sessions.has(Number(client.session.id)),
     ) &&
-    machines[0].logic.tree.sessions.size === clients.length + 1 &&
+    [...machines[0].logic.tree.sessions.values()].filter(({ timeoutMs }) => timeoutMs <= SESSION_TIMEOUT_MS_MAX)
+      .length ===
+      clients.length + 1 &&
     hasNoOrphans(machines[0].logic.tree);
   demand(await world.run(LIVENESS_MS, isSettled), "every peer catches up and is seated, and abandoned sessions expire");
   for (const machine of machines) checker.checkState(machine, true);

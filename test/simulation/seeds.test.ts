@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { LOADS } from "./loads.ts";
 import { simulate } from "./scenario.ts";
 
-/** Every seed that has ever found a fault. */
-const REGRESSIONS = [144, 1488];
+/** Every seed that has ever failed. */
+const REGRESSIONS = [144, 1488, 10827, 14060, 14268, 15052, 18933, 19168, 20717, 24262];
 
 test("200 seeds keep every promise, and take every rare path", async () => {
   const totals = {};
