@@ -1,4 +1,4 @@
-export { type ByteSink, FORMAT_VERSION } from "./blocks.ts";
+export { type ByteSink, FORMAT_VERSION, sourceOf } from "./blocks.ts";
 export { claimDataDir, refuseZooKeeperData } from "./data-dir.ts";
 export { DirectoryDisk, openFile, syncDirectory } from "./directory-disk.ts";
 export { type Disk, type DiskFile, withFile } from "./disk.ts";

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import {
   DataDamagedError,
@@ -9,6 +9,7 @@ import {
   type Manifest,
   openFile,
   readManifest,
+  sourceOf,
 } from "@pocketzoo/storage";
 import { blaming } from "./loading.ts";
 import type { DataOptions, Progress } from "./options.ts";
@@ -28,8 +29,8 @@ function refuse(): never {
 }
 
 /**
- * A data directory as of one moment, taken without its lock and without writing to it. A running peer changes no file
- * but the open segment, which is copied. The others are held open, which keeps them readable after a purge.
+ * A data directory as of one moment, taken without its lock and without writing to it. A running peer never changes a
+ * snapshot, so holding that open keeps it readable after a purge. Segments are appended to and reused, so they are copied.
  */
 export class FrozenDirectory {
   readonly manifest: Manifest;
@@ -46,7 +47,11 @@ export class FrozenDirectory {
       for (const name of blaming(path, () => filesOf(manifest))) {
         const file = directory.open(name);
         this.#files.set(name, file);
-        if (name === manifest.openSegment) this.#files.set(name, settledCopy(file));
+        if (name === manifest.snapshot) continue;
+        const bytes = name === manifest.openSegment ? settledBytes(file) : file.read(0, file.size());
+        this.#files.set(name, { ...file, ...sourceOf(bytes) });
+        // A segment gives up its name for good before it is written over. If this finds it, the copy is of one segment.
+        statSync(directory.locate(name));
       }
     } catch (error) {
       this.close();
@@ -67,7 +72,7 @@ export class FrozenDirectory {
     }
   }
 
-  /** A file can be purged between the reading of the manifest and its own opening. A lost one stays missing. */
+  /** A file can be purged or reused between the reading of the manifest and its own. A lost one stays missing. */
   static #take(directory: DirectoryDisk): FrozenDirectory {
     for (let attempt = 1; ; attempt++) {
       try {
@@ -115,7 +120,7 @@ export function noData(directory: string | undefined): InvalidOptionError {
  * One read can pass a block that is half written and reach a later one that is whole, which looks like damage. By then
  * the first is whole too, so a second read differs there. What two reads agree on can at worst end in a torn block.
  */
-function settledCopy(file: DiskFile): DiskFile {
+function settledBytes(file: DiskFile): Buffer {
   const first = file.read(0, file.size());
   const second = file.read(0, first.length);
   const agree = (at: number): boolean =>
@@ -123,6 +128,5 @@ function settledCopy(file: DiskFile): DiskFile {
   let size = 0;
   while (size + PAGE_BYTES <= second.length && agree(size)) size += PAGE_BYTES;
   while (size < second.length && first[size] === second[size]) size++;
-  const settled = first.subarray(0, size);
-  return { ...file, size: () => size, read: (offset, length) => settled.subarray(offset, offset + length) };
+  return first.subarray(0, size);
 }
