@@ -55,6 +55,13 @@ test("writes, unknown paths and foreign host names are refused", async (t) => {
   assert.equal(await status("ready", as("other.test")), 200);
 });
 
+test("a misspelt option is refused, and does not leave the tree on show", async (t) => {
+  const { peer } = await serve(t);
+  for (const options of [{ showTree: false }, { tree: "no" }, { allowedHosts: "zoo.test" }, false]) {
+    assert.throws(() => createHttpHandler(peer, options), { code: "INVALID_OPTION" });
+  }
+});
+
 test("the tree shows only what an anonymous client may read", async (t) => {
   const { zk, status } = await serve(t);
   await zk.create("/local", "secret", { acl: [{ scheme: "ip", id: "127.0.0.1", permissions: Permission.read }] });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -6,6 +7,7 @@ import { inspect } from "node:util";
 import { newAuthority } from "../../../test/support/certificates.ts";
 import { closing, scratchDirectory } from "../../../test/support/peers.ts";
 import { reserveAddresses, reservePort } from "../../../test/support/ports.ts";
+import { until } from "../../../test/support/until.ts";
 import { startEnsemble, startPeer } from "../src/index.ts";
 
 const memory = true;
@@ -34,6 +36,9 @@ const WRONG_OPTIONS = [
   [{ memory, id: 1, peers: loopback, listenHost: "*" }, /beyond loopback .* the same secret/],
   [{ memory, secureClientPort: 0 }, /give both or neither/],
   [{ memory, requireAuthentication: true }, /no client could authenticate/],
+  [{ memory, requireAuthentication: ["sasl"] }, /no client could authenticate/],
+  [{ memory, requireAuthentication: ["kerberos"] }, /one or more of digest, ip, sasl, x509/],
+  [{ memory, requireAuthentication: [] }, /one or more of/],
 ];
 
 test("a wrong option rejects the start with its name and the remedy", async () => {
@@ -41,6 +46,40 @@ test("a wrong option rejects the start with its name and the remedy", async () =
     await assert.rejects(startPeer(options), { code: "INVALID_OPTION", message });
   }
   await assert.rejects(startEnsemble({ memory, size: 0 }), { code: "INVALID_OPTION", message: /size must be/ });
+  await assert.rejects(startEnsemble({ memory, clientPort: 65_534 }), { message: /3 peers, clientPort .* to 65533/ });
+});
+
+test("a call's wrong options are refused without waiting for a quorum", async (t) => {
+  const peer = await closing(t, startPeer({ memory, id: 1, peers: await reserveAddresses(2) }));
+  const ensemble = await closing(t, startEnsemble({ memory, size: 2 }));
+  await ensemble.peers[1].close();
+  await until("the quorum is lost", () => ensemble.peers[0].role === "looking");
+
+  for (const [call, message] of [
+    [() => peer.connect(7), /options must be an object/],
+    [() => ensemble.connect(null), /options must be an object/],
+    [() => peer.connect({ sessionTimeout: 1 }), /no option sessionTimeout\. The options are sessionTimeoutMs/],
+    [() => ensemble.connect({ sessionTimeout: 1 }), /no option sessionTimeout/],
+    [() => peer.connect({ connectTimeoutMs: "1" }), /connectTimeoutMs must be a whole number/],
+    [() => peer.connect({ signal: new AbortController() }), /signal must be an AbortSignal/],
+    [() => peer.ready(7), /options must be an object/],
+    [() => peer.removePeer(2, { timeout: 1 }), /no option timeout/],
+    [() => peer.backup({ path: "unused" }), /path must be a string/],
+    [() => ensemble.peers[0].promotePeer(2), /does not listen for others/],
+  ]) {
+    await assert.rejects(call, { code: "INVALID_OPTION", message });
+  }
+});
+
+test("waits share one listener on their signal, so Node prints no warning", async (t) => {
+  const peer = await closing(t, startPeer({ memory, id: 1, peers: await reserveAddresses(2) }));
+  const stop = new AbortController();
+  const waits = Array.from({ length: 20 }, () => assert.rejects(peer.connect(stop), { name: "AbortError" }));
+
+  assert.equal(getEventListeners(stop.signal, "abort").length, 1);
+
+  stop.abort();
+  await Promise.all(waits);
 });
 
 test("a refusal quotes no secret", async () => {

@@ -1,7 +1,15 @@
-import { checkInteger, onAbort } from "@pocketzoo/client";
+import { onAbort } from "@pocketzoo/client";
 import type { WaitOptions } from "@pocketzoo/peer";
-import { DEFAULT_WAIT_MS } from "@pocketzoo/peer/internals";
-import { InvalidOptionError, Opcode, PocketzooError } from "@pocketzoo/protocol";
+import {
+  anything,
+  DEFAULT_WAIT_MS,
+  integer,
+  oneOf,
+  type Rules,
+  validateOptions,
+  WAIT_RULES,
+} from "@pocketzoo/peer/internals";
+import { Opcode, PocketzooError } from "@pocketzoo/protocol";
 import { type SessionRef, sessionIdOf } from "./session-ref.ts";
 
 export type Operation = "write" | "create" | "delete" | "set" | "multi" | "get" | "exists" | "children";
@@ -26,6 +34,13 @@ export interface DropOptions extends WaitOptions {
   readonly operation?: Operation | undefined;
 }
 
+const RULES: Rules<DropOptions> = {
+  session: anything,
+  operation: oneOf(...Object.keys(OPCODES)),
+  signal: WAIT_RULES.signal,
+  timeoutMs: integer(1),
+};
+
 /** The fault that a test asked for never happened, so the test did not cover what it meant to. */
 export class ReplyNotDroppedError extends PocketzooError {
   static override readonly code = "REPLY_NOT_DROPPED";
@@ -41,11 +56,9 @@ export interface Drop {
 export class Drops {
   readonly #armed = new Set<Drop>();
 
-  async arm({ session, operation = "write", signal, timeoutMs = DEFAULT_WAIT_MS }: DropOptions): Promise<void> {
-    if (!Object.hasOwn(OPCODES, operation)) {
-      throw new InvalidOptionError(`operation must be one of ${Object.keys(OPCODES).join(", ")}.`);
-    }
-    checkInteger("timeoutMs", timeoutMs, 1);
+  async arm(options: DropOptions): Promise<void> {
+    validateOptions(options, RULES);
+    const { session, operation = "write", signal, timeoutMs = DEFAULT_WAIT_MS } = options;
     signal?.throwIfAborted();
     const sessionId = session === undefined ? undefined : sessionIdOf(session);
     const remedy = "The client must come from connect(), or use relayConnectString.";

@@ -2,12 +2,18 @@ import { abortable, type Client, type ClientOptions, connectTo, ignore } from "@
 import { type EnsembleOptions, type Peer, PeerClosedError, type WaitOptions } from "@pocketzoo/peer";
 import {
   type Actor,
+  anything,
+  CLIENT_RULES,
   configureEnsemble,
   connectStringOf,
   DEFAULT_WAIT_MS,
+  flag,
   localEndpoint,
   Neighbourhood,
   startActors,
+  validateEnsembleOptions,
+  validateOptions,
+  WAIT_RULES,
   waitFor,
 } from "@pocketzoo/peer/internals";
 import { ErrorCode, InvalidOptionError, UnknownSessionError } from "@pocketzoo/protocol";
@@ -76,12 +82,15 @@ export class TestEnsemble implements AsyncDisposable {
   }
 
   /** Opens an in-process session that outlives restarts. With `peer` it uses that one alone; otherwise any. */
-  async connect({ peer, ...options }: ClientOptions & { readonly peer?: number | undefined } = {}): Promise<Client> {
+  async connect(given: ClientOptions & { readonly peer?: number | undefined } = {}): Promise<Client> {
+    validateOptions(given, { peer: anything, ...CLIENT_RULES });
+    const { peer, ...options } = given;
     const slots = peer === undefined ? this.#slots : [this.#slot(peer)];
     const wait = { signal: options.signal, timeoutMs: options.connectTimeoutMs };
     await waitFor(actorsOf(slots), ({ role }) => role !== "looking" || options.readOnly === true, wait);
     const endpoints = slots.map((slot) => tappedEndpoint(() => localEndpoint(slot.actor), this.#drops));
-    const client = await connectTo(endpoints, { closeTimeoutMs: CLOSE_TIMEOUT_MS, ...options });
+    const requestBytesMax = slots[0]?.actor.configuration.settings.clients.requestBytesMax;
+    const client = await connectTo(endpoints, { closeTimeoutMs: CLOSE_TIMEOUT_MS, requestBytesMax, ...options });
     this.#clients.add(client);
     client.once("closed", () => this.#clients.delete(client));
     if (this.#closed) await client.close();
@@ -94,7 +103,7 @@ export class TestEnsemble implements AsyncDisposable {
     const id = sessionIdOf(session);
     const { actor } = await this.#leadingSlot(options);
     const isPossible = id > 0n && Number.isSafeInteger(Number(id));
-    const signal = options.signal ?? AbortSignal.timeout(options.timeoutMs ?? DEFAULT_WAIT_MS);
+    const signal = options.signal ?? AbortSignal.timeout(Math.min(options.timeoutMs ?? DEFAULT_WAIT_MS, 2 ** 31 - 1));
     if (isPossible && (await abortable(actor.call("expireSession", [Number(id)]), signal)) === ErrorCode.ok) return;
     throw new UnknownSessionError(`There is no session 0x${id.toString(16)}. It has ended, or is another ensemble's.`);
   }
@@ -105,9 +114,10 @@ export class TestEnsemble implements AsyncDisposable {
   }
 
   /** Starts a peer again on its port, first stopping it if it runs. To wait until it serves, use the handle's `ready`. */
-  restart(id: number, { wipe = false }: { readonly wipe?: boolean | undefined } = {}): Promise<Peer> {
+  restart(id: number, options: { readonly wipe?: boolean | undefined } = {}): Promise<Peer> {
     return this.#inTurn(async () => {
-      await this.#slot(id).restart(this.#neighbourhood, wipe);
+      validateOptions(options, { wipe: flag });
+      await this.#slot(id).restart(this.#neighbourhood, options.wipe ?? false);
       return this.peer(id);
     });
   }
@@ -167,6 +177,7 @@ export class TestEnsemble implements AsyncDisposable {
 
   /** A handle may not have heard yet that its peer was deposed, so the worker has the last word. */
   async #leadingSlot(options: WaitOptions): Promise<Slot> {
+    validateOptions(options, WAIT_RULES);
     for (;;) {
       await this.#lastChange;
       await waitFor(actorsOf(this.#slots), ({ role }) => role === "leading", options);
@@ -195,6 +206,7 @@ function actorsOf(slots: readonly Slot[]): Actor[] {
 
 /** Resolves once every peer serves. */
 export async function startTestEnsemble(options: TestEnsembleOptions = {}): Promise<TestEnsemble> {
+  validateEnsembleOptions(options);
   const fixed = FIXED_OPTIONS.find((name) => name in options);
   if (fixed) {
     throw new InvalidOptionError(

@@ -138,11 +138,22 @@ test("a drop that never happens fails, and is disarmed", async (t) => {
   await Promise.all([assert.rejects(zoo.dropReply(), ReplyNotDroppedError), zoo.close()]);
 });
 
+test("a client goes by the ensemble's requestBytesMax", async (t) => {
+  const client = await (await start(t, { limits: { requestBytesMax: 2 ** 22 } })).connect();
+  assert.equal((await client.set("/", Buffer.alloc(2 ** 21))).dataLength, 2 ** 21);
+});
+
 test("bad input is refused", async (t) => {
   const zoo = await start(t);
   for (const attempt of [
     () => startTestEnsemble({ dataDir: "zoo" }),
     () => startTestEnsemble({ size: 0 }),
+    () => startTestEnsemble(3),
+    () => zoo.connect(1),
+    () => zoo.connect({ peerId: 1 }),
+    () => zoo.restart(1, true),
+    () => zoo.leader({ timeout: 1 }),
+    () => zoo.dropReply({ client: 1 }),
     () => zoo.stop(2),
     () => zoo.partition([1], [1]),
     () => zoo.connect({ peer: 0 }),

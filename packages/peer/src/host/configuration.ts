@@ -63,7 +63,7 @@ function withoutUndefined<Fields extends object>(
 
 function settingsOf(options: PeerOptions, id: number, members: readonly Member[]): Settings {
   const defaults = DEFAULT_SETTINGS;
-  const { failureTimeoutMs = defaults.tickMs * defaults.zab.failureTicks, requireAuthentication = false } = options;
+  const { failureTimeoutMs = defaults.tickMs * defaults.zab.failureTicks } = options;
   const { maxStallMs, sweepIntervalMs, readOnlyMode, reconfigEnabled, skipAcl, enforceQuota, ttlNodes } = options;
   const { pathDepthMax, multiOperationsMax, watchesPerClientMax, ...clientLimits } = options.limits ?? {};
   const tickMs = Math.min(defaults.tickMs, Math.ceil(failureTimeoutMs / defaults.zab.failureTicks));
@@ -72,10 +72,6 @@ function settingsOf(options: PeerOptions, id: number, members: readonly Member[]
   const sessionTimeoutMinMs =
     options.minSessionTimeoutMs ?? Math.min(defaults.sessionTimeoutMinMs, sessionTimeoutMaxMs);
   check(sessionTimeoutMinMs <= sessionTimeoutMaxMs, "minSessionTimeoutMs must not be above maxSessionTimeoutMs.");
-  check(
-    requireAuthentication !== true || options.saslUsers || options.clientTls?.ca,
-    "requireAuthentication needs saslUsers, or clientTls with a ca: otherwise no client could authenticate.",
-  );
   return {
     ...defaults,
     ...withoutUndefined({ maxStallMs, sweepIntervalMs, readOnlyMode, reconfigEnabled, words: options.fourLetterWords }),
@@ -84,11 +80,7 @@ function settingsOf(options: PeerOptions, id: number, members: readonly Member[]
     tickMs,
     sessionTimeoutMinMs,
     sessionTimeoutMaxMs,
-    authentication: {
-      superDigest: options.superDigest ?? null,
-      saslUsers: options.saslUsers ?? null,
-      requiredSchemes: requireAuthentication === true ? ["sasl", "x509"] : requireAuthentication || [],
-    },
+    authentication: authenticationOf(options),
     clients: { ...defaults.clients, ...withoutUndefined(clientLimits) },
     tree: {
       ...defaults.tree,
@@ -102,6 +94,18 @@ function settingsOf(options: PeerOptions, id: number, members: readonly Member[]
       failureTicks: Math.ceil(failureTimeoutMs / tickMs),
     },
   };
+}
+
+function authenticationOf(options: PeerOptions): Settings["authentication"] {
+  const { superDigest = null, saslUsers = null, clientTls, requireAuthentication } = options;
+  const requiredSchemes = requireAuthentication === true ? ["sasl", "x509"] : requireAuthentication || [];
+  const isUnprovable = (scheme: string): boolean =>
+    (scheme === "sasl" && !saslUsers) || (scheme === "x509" && !clientTls?.ca);
+  check(
+    requiredSchemes.length === 0 || !requiredSchemes.every(isUnprovable),
+    "requireAuthentication needs saslUsers for sasl, or clientTls with a ca for x509: otherwise no client could authenticate.",
+  );
+  return { superDigest, saslUsers, requiredSchemes };
 }
 
 function listening(host: string, port: number): Listening {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Client, ClientOptions } from "@pocketzoo/client";
 import { InvalidOptionError } from "@pocketzoo/protocol";
+import { votersOf } from "@pocketzoo/zab";
 import { formatAddress } from "../logic/server-lines.ts";
 import { Actor } from "./actor.ts";
 import { type Configuration, configure, toMember } from "./configuration.ts";
@@ -8,7 +9,8 @@ import { LocalClients } from "./local-clients.ts";
 import { Neighbourhood } from "./neighbourhood.ts";
 import type { EnsembleOptions } from "./options.ts";
 import { Peer } from "./peer.ts";
-import { validateEnsembleOptions } from "./validation.ts";
+import { integer, validateOptions } from "./rules.ts";
+import { CLIENT_RULES, validateEnsembleOptions } from "./validation.ts";
 
 /** Several peers in this process, linked by MessagePorts. */
 export class Ensemble implements AsyncDisposable {
@@ -34,7 +36,8 @@ export class Ensemble implements AsyncDisposable {
   }
 
   /** Opens a session that moves to another peer when its own stops. */
-  connect(options?: ClientOptions): Promise<Client> {
+  async connect(options: ClientOptions = {}): Promise<Client> {
+    validateOptions(options, CLIENT_RULES);
     return this.#clients.connect(options);
   }
 
@@ -66,6 +69,9 @@ export function configureEnsemble(options: EnsembleOptions): Configuration[] {
   const members = Array.from({ length: size + observers }, (_, index) =>
     toMember(index + 1, { address: "", role: index < size ? "voter" : "observer" }),
   );
+  for (const [name, port = 0] of Object.entries({ clientPort, secureClientPort })) {
+    integer(0, 65_536 - members.length)(port, `With a port for each of ${members.length} peers, ${name}`);
+  }
   return members.map(({ id }) =>
     configure(
       {
@@ -88,7 +94,7 @@ export async function startActors(
   const starts = configurations.map((configuration) => Actor.start({ configuration, neighbourhood }));
   try {
     const actors = await Promise.all(starts);
-    await Promise.all(actors.map(checkShape));
+    await Promise.all(actors.map(checkSize));
     return actors;
   } catch (error) {
     await Promise.allSettled(starts.map(async (start) => (await start).stop()));
@@ -97,12 +103,10 @@ export async function startActors(
 }
 
 /** With another size the stored membership would still rule, and the ensemble would not be the one asked for. */
-async function checkShape(actor: Actor): Promise<void> {
+async function checkSize(actor: Actor): Promise<void> {
   const { settings, directories } = actor.configuration;
-  const shapeOf = (members: readonly { role: string }[]): number =>
-    members.filter(({ role }) => role === "voter").length;
-  const stored = shapeOf((await actor.call("status", [])).members);
-  if (stored === shapeOf(settings.members)) return;
+  const stored = votersOf((await actor.call("status", [])).members).length;
+  if (stored === votersOf(settings.members).length) return;
   throw new InvalidOptionError(
     `${directories?.dataDir} belongs to an ensemble of size ${stored}. Start it with that size, or restore a backup into a new dataDir.`,
   );

@@ -2,11 +2,11 @@
 
 export { isLoopback } from "../worker/loopback.ts";
 export { Actor } from "./actor.ts";
-export type { Configuration } from "./configuration.ts";
 export { configure } from "./configuration.ts";
 export { configureEnsemble, connectStringOf, startActors } from "./ensemble.ts";
 export { LocalClients, localEndpoint } from "./local-clients.ts";
 export { Neighbourhood } from "./neighbourhood.ts";
 export { Peer } from "./peer.ts";
-export { validatePeerOptions } from "./validation.ts";
+export { anything, flag, integer, oneOf, type Rules, validateOptions } from "./rules.ts";
+export { CLIENT_RULES, validateEnsembleOptions, validatePeerOptions, WAIT_RULES } from "./validation.ts";
 export { DEFAULT_WAIT_MS, waitFor } from "./waiting.ts";

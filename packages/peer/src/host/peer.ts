@@ -12,7 +12,8 @@ import { configure, toMember } from "./configuration.ts";
 import { LocalClients } from "./local-clients.ts";
 import { Neighbourhood } from "./neighbourhood.ts";
 import type { MemberOptions, PeerOptions } from "./options.ts";
-import { validateMember, validatePeerOptions } from "./validation.ts";
+import { text, validateOptions } from "./rules.ts";
+import { CLIENT_RULES, validateMember, validatePeerOptions, WAIT_RULES } from "./validation.ts";
 import { type WaitOptions, waitFor } from "./waiting.ts";
 
 export interface PeerEvents {
@@ -67,7 +68,8 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
   }
 
   /** Opens a session in this process, once there is a quorum. It ends when the peer closes. */
-  connect(options?: ClientOptions): Promise<Client> {
+  async connect(options: ClientOptions = {}): Promise<Client> {
+    validateOptions(options, CLIENT_RULES);
     return this.#clients.connect(options);
   }
 
@@ -80,7 +82,8 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
   }
 
   /** Resolves once the peer is in sync and, if a voter, holds its seat. */
-  ready(options: WaitOptions = {}): Promise<void> {
+  async ready(options: WaitOptions = {}): Promise<void> {
+    validateOptions(options, WAIT_RULES);
     return waitFor([this.#actor], ({ isReady }) => isReady, options);
   }
 
@@ -94,6 +97,8 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
 
   /** Writes a consistent copy of the tree to a new file. With a quorum, it holds every write acknowledged so far. */
   async backup(path: string, options: BackupOptions = {}): Promise<Backup> {
+    text(path, "The backup's path");
+    validateOptions(options, { signal: WAIT_RULES.signal });
     if (this.role !== "looking") await this.#administer(options, (client) => client.sync("/", options));
     return backUp(this.#actor, path, options);
   }
@@ -103,12 +108,12 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
    * and promote it then. Also changes a peer's address.
    */
   async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
-    validateMember(id, member);
     if (!this.#actor.configuration.network.peers) {
       throw new InvalidOptionError(
         "This peer does not listen for others. Start it with an id, and its own address in peers.",
       );
     }
+    validateMember(id, member);
     const joining = [formatServerLine(toMember(id, member))];
     await this.#administer(options, (client) => client.reconfig({ joining }, options));
   }
@@ -145,7 +150,9 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
     throw new InvalidOptionError(`There is no peer ${id}. The peers are ${members.map((each) => each.id).join(", ")}.`);
   }
 
-  async #administer({ signal, timeoutMs }: WaitOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
+  async #administer(options: WaitOptions, act: (client: Client) => Promise<unknown>): Promise<void> {
+    validateOptions(options, WAIT_RULES);
+    const { signal, timeoutMs } = options;
     const client = await this.#clients.connect({ signal, connectTimeoutMs: timeoutMs }, [SUPER]);
     await act(client).finally(() => client.close());
   }

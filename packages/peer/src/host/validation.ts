@@ -1,4 +1,4 @@
-import { InvalidOptionError } from "@pocketzoo/protocol";
+import type { ClientOptions } from "@pocketzoo/client";
 import { MEMBERS_MAX } from "../logic/reconfig-request.ts";
 import { PEER_ID_MAX, parseAddress } from "../logic/server-lines.ts";
 import type {
@@ -9,56 +9,31 @@ import type {
   PeerOptions,
   TlsOptions,
 } from "./options.ts";
+import {
+  anything,
+  flag,
+  integer,
+  isRecord,
+  isText,
+  isTexts,
+  must,
+  object,
+  oneOf,
+  type Rule,
+  type Rules,
+  text,
+  validateOptions,
+} from "./rules.ts";
+import type { WaitOptions } from "./waiting.ts";
 
-/** Throws unless `value` suits the option `name`. Values are never quoted, since some are secret. */
-type Rule = (value: unknown, name: string) => void;
-type Rules<Options> = Record<keyof Options, Rule>;
+const SCHEMES = ["digest", "ip", "sasl", "x509"];
 
-function must(be: string, holds: (value: unknown) => boolean): Rule {
-  return (value, name) => {
-    if (!holds(value)) throw new InvalidOptionError(`${name} must be ${be}.`);
-  };
-}
-
-function integer(min: number, max = 2 ** 31 - 1): Rule {
-  return must(
-    `a whole number from ${min} to ${max}`,
-    (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
-  );
-}
-
-function oneOf(...choices: string[]): Rule {
-  return must(`one of "${choices.join('", "')}"`, (value) => choices.includes(value as string));
-}
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-const text = must("a string that is not empty", isText);
-const flag = must("true or false", (value) => typeof value === "boolean");
 const port = integer(0, 65_535);
 const address = must('"host:port", with an IPv6 host in brackets', (value) => isText(value) && !!parseAddress(value));
 const pem = must(
   "the contents of a PEM file, not its path",
   (value) => (isText(value) || value instanceof Uint8Array) && Buffer.from(value).includes("-----BEGIN"),
 );
-
-function object(rules: Record<string, Rule>, ...required: string[]): Rule {
-  return (value, name) => {
-    if (!isRecord(value)) throw new InvalidOptionError(`${name || "The options"} must be an object.`);
-    const prefix = name && `${name}.`;
-    for (const key of new Set([...Object.keys(value), ...required])) {
-      if (!Object.hasOwn(rules, key)) {
-        throw new InvalidOptionError(
-          `There is no option ${prefix}${key}. The options are ${Object.keys(rules).join(", ")}.`,
-        );
-      }
-      if (value[key] !== undefined || required.includes(key)) rules[key]?.(value[key], prefix + key);
-    }
-  };
-}
 
 const TLS: Rules<TlsOptions> = { key: pem, cert: pem, ca: pem, passphrase: text };
 const MEMBER: Rules<MemberOptions> = { address, role: oneOf("voter", "observer"), clientAddress: address };
@@ -97,8 +72,10 @@ const COMMON: Rules<CommonOptions> = {
   ),
   saslUsers: must("an object of passwords by user name", (value) => isRecord(value) && isTexts(Object.values(value))),
   requireAuthentication: must(
-    "true, false or a list of schemes",
-    (value) => typeof value === "boolean" || isTexts(value),
+    `true, false or a list of one or more of ${SCHEMES.join(", ")}`,
+    (value) =>
+      typeof value === "boolean" ||
+      (Array.isArray(value) && value.length > 0 && value.every((each) => SCHEMES.includes(each))),
   ),
   skipAcl: flag,
   enforceQuota: flag,
@@ -136,9 +113,33 @@ const PEER: Rules<PeerOptions> = {
 const ENSEMBLE: Rules<EnsembleOptions> = { ...COMMON, size: integer(1, 15), observers: integer(0, 15) };
 
 export function validatePeerOptions(options: unknown): void {
-  object(PEER)(options, "");
+  validateOptions(options, PEER);
 }
 
 export function validateEnsembleOptions(options: unknown): void {
-  object(ENSEMBLE)(options, "");
+  validateOptions(options, ENSEMBLE);
 }
+
+export const WAIT_RULES: Rules<WaitOptions> = {
+  signal: must("an AbortSignal", (value) => isRecord(value) && typeof value.addEventListener === "function"),
+  timeoutMs: (value, name) => value === Number.POSITIVE_INFINITY || integer(1)(value, name),
+};
+
+/** What can be judged before the wait for a quorum. The client judges the other values after it. */
+export const CLIENT_RULES: Rules<ClientOptions> = {
+  sessionTimeoutMs: anything,
+  connectTimeoutMs: WAIT_RULES.timeoutMs,
+  closeTimeoutMs: anything,
+  chroot: anything,
+  session: anything,
+  afterExpiry: anything,
+  auth: anything,
+  sasl: anything,
+  readOnly: anything,
+  defaultAcl: anything,
+  requestBytesMax: anything,
+  replyBytesMax: anything,
+  pendingRequestsMax: anything,
+  pendingBytesMax: anything,
+  signal: WAIT_RULES.signal,
+};

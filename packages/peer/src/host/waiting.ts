@@ -1,3 +1,4 @@
+import { ignore, onAbort } from "@pocketzoo/client";
 import { NoQuorumError } from "../errors.ts";
 import type { PeerState } from "../logic/status.ts";
 import { type Actor, within } from "./actor.ts";
@@ -17,7 +18,8 @@ export async function waitFor(
   holds: (state: PeerState) => boolean,
   { signal, timeoutMs = DEFAULT_WAIT_MS }: WaitOptions,
 ): Promise<void> {
-  let check = (): void => {};
+  let check = ignore;
+  let withdraw = ignore;
   let timer: NodeJS.Timeout | undefined;
   const isInTime = await new Promise<boolean>((resolve, reject) => {
     check = (): void => {
@@ -26,12 +28,12 @@ export async function waitFor(
       else if (actors.some((actor) => holds(actor.state))) resolve(true);
     };
     timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1), false);
-    signal?.addEventListener("abort", check);
+    withdraw = onAbort(signal, check);
     for (const actor of actors) actor.on("state", check).on("stopping", check);
     check();
   }).finally(() => {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", check);
+    withdraw();
     for (const actor of actors) actor.off("state", check).off("stopping", check);
   });
   if (isInTime) return;

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import type { Peer } from "../host/peer.ts";
+import { flag, isTexts, must, type Rules, validateOptions } from "../host/rules.ts";
 import { LATENCY_BOUNDS_MS } from "../logic/metrics.ts";
 import { arrivedOnLoopback, namesKnownHost } from "./hosts.ts";
 import { PAGE, PAGE_POLICY } from "./page.ts";
@@ -15,6 +16,11 @@ export interface HttpHandlerOptions {
   /** Whether the page shows the nodes that an anonymous client may read. Default: true. */
   readonly tree?: boolean | undefined;
 }
+
+const RULES: Rules<HttpHandlerOptions> = {
+  allowedHosts: must('a list of host names, such as ["zoo.example.com"]', isTexts),
+  tree: flag,
+};
 
 /** Always answers, and never rejects. */
 export type HttpHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -32,14 +38,11 @@ const HEADERS = {
  * under any prefix, whether or not a framework strips that. It changes no node, and asks for no login.
  */
 export function createHttpHandler(peer: Peer, options: HttpHandlerOptions = {}): HttpHandler {
-  const { allowedHosts = [], tree = true } = options;
   if (typeof peer?.connectAnonymously !== "function") {
     throw new InvalidOptionError("createHttpHandler needs a peer: what startPeer resolves with, or one of .peers.");
   }
-  if (!Array.isArray(allowedHosts) || allowedHosts.some((host) => typeof host !== "string")) {
-    throw new InvalidOptionError('allowedHosts must be a list of host names, such as ["zoo.example.com"].');
-  }
-  if (typeof tree !== "boolean") throw new InvalidOptionError("tree must be true or false.");
+  validateOptions(options, RULES);
+  const { allowedHosts = [], tree = true } = options;
   const readings = new Readings(peer);
   const browser = tree ? new TreeBrowser(peer) : undefined;
 

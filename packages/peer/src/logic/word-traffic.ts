@@ -12,7 +12,7 @@ interface Totals extends Packets {
   readonly sumMs: number;
 }
 
-export interface Traffic extends Packets {
+interface Traffic extends Packets {
   /** Whole numbers. After a reset they are as exact as the histograms' buckets. */
   readonly minMs: number;
   readonly maxMs: number;
