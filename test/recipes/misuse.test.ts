@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Waiters } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
-import { campaign, consume, counter, enqueue, liveConfig, uniqueId, withLock } from "@pocketzoo/recipes";
+import {
+  campaign,
+  consume,
+  counter,
+  enqueue,
+  enterBarrier,
+  joinGroup,
+  liveConfig,
+  register,
+  uniqueId,
+  withLock,
+} from "@pocketzoo/recipes";
 
 async function started(t) {
   const peer = await startPeer({ memory: true });
@@ -21,6 +32,8 @@ test("a peer or a promise in a client's place is refused", async (t) => {
     (wrong) => withLock(wrong, "/a", () => {}),
     (wrong) => campaign(wrong, "/a"),
     (wrong) => liveConfig(wrong, "/a"),
+    (wrong) => register(wrong, "/a", 1),
+    (wrong) => joinGroup(wrong, "/a", 1),
     (wrong) => enqueue(wrong, "/a", ""),
     (wrong) => uniqueId(wrong, "/a"),
     (wrong) => counter(wrong, "/a").get(),
@@ -34,6 +47,28 @@ test("data that is not JSON is reported with its path", async (t) => {
   const { zk } = await started(t);
   await zk.create("/bad", "{");
   await assert.rejects(liveConfig(zk, "/bad"), { message: /"\/bad" is not JSON/ });
+});
+
+test("a schema that is not a Standard Schema is refused", async (t) => {
+  const { zk } = await started(t);
+  for (const schema of [null, () => true, { type: "object" }]) {
+    await assert.rejects(liveConfig(zk, "/a", { schema, fallback: 1 }), { code: "INVALID_OPTION" });
+  }
+});
+
+test("members of later rounds cost a leaver no listings, however fast they arrive", async (t) => {
+  const { zk } = await started(t);
+  let listingCount = 0;
+  async function children(path) {
+    if (++listingCount < 20) await zk.create(`${path}/later-member-`, "", { sequential: true });
+    return zk.children(path);
+  }
+  const round = await enterBarrier(altered(zk, { children }), "/step", { size: 1 });
+  listingCount = 0;
+
+  await round.leave();
+
+  assert.ok(listingCount <= 2, `${listingCount} listings`);
 });
 
 test("closing a waiting candidate resolves after its node is deleted", async (t) => {

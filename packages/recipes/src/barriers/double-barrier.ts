@@ -57,23 +57,27 @@ async function startRounds(ticket: Ticket, path: string, size: number): Promise<
   }
 }
 
-/** Waits for members picked at random, so that each departure wakes few, and few listings are needed. */
+/**
+ * Waits for members picked at random, so that each departure wakes few, and few listings are needed. The first listing
+ * holds all that is left of the round, so those who arrive after it cannot prolong the wait.
+ */
 async function awaitDepartures(
   zk: Coordinator,
   path: string,
   round: Buffer,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const accounted = new Set<string>();
-  for (;;) {
-    const members = (await listMembers(zk, path, signal)).filter((member) => !accounted.has(member));
-    const member = members[Math.floor(zk.runtime.random() * members.length)];
-    if (member === undefined) return;
-    await watchUntil(zk, signal, async (options) => {
+  let members = await listMembers(zk, path, signal);
+  while (members.length > 0) {
+    const [member = ""] = members.splice(Math.floor(zk.runtime.random() * members.length), 1);
+    const fate = await watchUntil(zk, signal, async (options) => {
       const node = await zk.get(member, options).catch(unlessMissing);
-      return !node?.data.equals(round) || undefined;
+      if (node === undefined) return "left";
+      return node.data.equals(round) ? undefined : "of another round";
     });
-    accounted.add(member);
+    if (fate !== "left" || members.length === 0) continue;
+    const present = new Set(await listMembers(zk, path, signal));
+    members = members.filter((each) => present.has(each));
   }
 }
 

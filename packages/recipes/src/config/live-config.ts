@@ -12,7 +12,7 @@ import type { Coordinator } from "../shared/coordinator.ts";
 import { fromJson, toJson } from "../shared/json.ts";
 import { Cell } from "../shared/once.ts";
 import { type FailureEvents, Follower } from "../shared/running.ts";
-import { type StandardSchema, validate } from "./schema.ts";
+import { checkSchema, type StandardSchema, validate } from "./schema.ts";
 
 /** `signal` limits the wait for the first value. */
 export interface ConfigOptions<Value, Input> extends WaitOptions {
@@ -53,6 +53,7 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
     path: string,
     options: ConfigOptions<Value, Input>,
   ): Promise<LiveConfig<Value, Input>> {
+    checkSchema(options.schema);
     const coolDownMs = checkInteger("coolDownMs", options.coolDownMs ?? 0, 0);
     const config = new LiveConfig(zk, path, options);
     return config.startUp(options.signal, () => config.follow(path, { coolDownMs }));
@@ -73,12 +74,9 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
     const { version, signal } = options;
     return this.#write(signal, (node) => {
       if (version === undefined || version === node?.stat.version) return input;
-      throw new BadVersionError(
-        `${JSON.stringify(this.path)} no longer has version ${version}. Use update() to retry.`,
-        {
-          path: this.path,
-        },
-      );
+      const { path } = this;
+      const message = `${JSON.stringify(path)} no longer has version ${version}. Use update() to retry.`;
+      throw new BadVersionError(message, { path });
     });
   }
 

@@ -1,3 +1,4 @@
+import { InvalidOptionError } from "@pocketzoo/client";
 import { InvalidValueError } from "../errors.ts";
 
 interface Issue {
@@ -20,6 +21,11 @@ const ISSUES_SHOWN_MAX = 5;
 function describe({ message, path = [] }: Issue): string {
   const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
   return JSON.stringify(keys.length > 0 ? `${keys.join(".")}: ${message}` : message);
+}
+
+export function checkSchema(schema: StandardSchema | undefined): void {
+  if (schema === undefined || typeof schema?.["~standard"]?.validate === "function") return;
+  throw new InvalidOptionError("schema must be a Standard Schema, such as one made with Zod, Valibot or ArkType.");
 }
 
 export async function validate<Value>(

@@ -8,7 +8,7 @@ import {
   Waiters,
   type WaitOptions,
 } from "@pocketzoo/client";
-import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
+import { type Coordinator, checkCoordinator, uniqueTag } from "../shared/coordinator.ts";
 import { toJson } from "../shared/json.ts";
 import { settleWrites } from "../shared/once.ts";
 import { retry, unlessMissing, unlessPresent } from "../shared/retry.ts";
@@ -45,7 +45,7 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
     zk: Coordinator,
     directory: string,
     value: Value,
-    { id = uniqueTag(zk, zk.session), signal }: RegisterOptions = {},
+    { id = uniqueTag(zk, checkCoordinator(zk).session), signal }: RegisterOptions = {},
   ): Promise<Registration<Value>> {
     if (typeof id !== "string" || id === "" || id.includes("/")) {
       throw new InvalidOptionError(`The id ${JSON.stringify(id)} must be a name without a slash.`);
