@@ -39,7 +39,7 @@ async function imported(files, options = {}) {
 }
 
 test("an import in place leaves ZooKeeper's files alone, and the peer goes on above its epoch", async () => {
-  const dataDir = directoryOf({ "snapshot.0": snapshot(), acceptedEpoch: "5000" });
+  const dataDir = directoryOf({ "snapshot.0": snapshot(), acceptedEpoch: "900000000" });
   const dataLogDir = directoryOf({ "log.300000001": log(0x3_0000_0001n, logged.create("/a", 1, { data: "x" })) });
   const theirs = () => [dataDir, dataLogDir].map((directory) => fingerprint(join(directory, "version-2")));
   const before = theirs();
@@ -51,7 +51,7 @@ test("an import in place leaves ZooKeeper's files alone, and the peer goes on ab
   await using peer = await startPeer({ dataDir, dataLogDir });
   const client = await peer.connect();
   assert.equal(String((await client.get("/a")).data), "x");
-  assert.ok((await client.set("/a", "y")).mzxid >> 32n > 5000n);
+  assert.ok((await client.set("/a", "y")).mzxid >> 32n > 900_000_000n);
   assert.deepEqual(theirs(), before);
 });
 
@@ -108,7 +108,10 @@ test("an unfinished snapshot and an unfinished record are passed over", async ()
 
 const flipped = log(1n, logged.create("/a", 1));
 flipped[50] ^= 1;
+const misframed = log(1n, logged.create("/a", 1), logged.create("/b", 2));
+misframed[24] ^= 1;
 const LOSSES = {
+  "a damaged length": [{ "snapshot.0": snapshot(), "log.1": misframed }, /log\.1 is damaged.*a sound one follows/],
   "a missing log": [{ "log.1": log(1n, logged.error()), "log.3": log(3n, logged.error()) }, /between 0x1 and 0x3/],
   "a damaged record": [{ "log.1": flipped }, /log\.1 is damaged.*checksum/],
   "a purged start": [{ "log.200000001": log(0x2_0000_0001n, logged.error()) }, /are missing/],

@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { Exit, refuse } from "./exit.ts";
 import { columns, writeLines } from "./output.ts";
 
-export interface Flag {
+interface Flag {
   readonly type: "string" | "boolean";
   readonly short?: string;
   readonly multiple?: boolean;

@@ -72,18 +72,13 @@ function credentialsOf(flags: SessionValues): ConnectOptions {
 }
 
 /** Runs `act` in a session that has seen every earlier write, so that one command sees what the last one did. */
-export async function inSession(
-  flags: SessionValues,
-  act: (client: Client) => Promise<void>,
-  options: ConnectOptions = {},
-): Promise<number> {
+export async function inSession(flags: SessionValues, act: (client: Client) => Promise<void>): Promise<number> {
   const { connectString, tls, timeoutMs } = serversOf(flags);
   const client = await connect(connectString, {
     ...credentialsOf(flags),
     tls,
     connectTimeoutMs: timeoutMs,
     readOnly: flags["read-only"],
-    ...options,
   }).catch((error) => {
     if (!(error instanceof ConnectTimeoutError)) throw error;
     throw new ConnectTimeoutError(error.message.replace("raise connectTimeoutMs", "raise --timeout"));

@@ -50,7 +50,7 @@ export function readId(dataDir: string, servers: Servers, isStandalone: boolean)
 }
 
 /** Java listens on both IPv4 and IPv6 for either wildcard. */
-export function listenHostOf(address = "0.0.0.0"): string {
+function listenHostOf(address = "0.0.0.0"): string {
   const host = address.replace(/^\[(.*)\]$/, "$1");
   return /^(0\.0\.0\.0|[0:]*:[0:]*)$/.test(host) ? EVERY_INTERFACE : host;
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import { type DataOptions, Progress } from "./options.ts";
-import { refuseExistingData, type SeedSummary, seedDirectory, withLock } from "./seeding.ts";
+import { refuseExistingData, type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 import { FILE_BYTES_MAX, type SourceFile } from "./zookeeper/files.ts";
 import { replay } from "./zookeeper/replay.ts";
 
@@ -41,7 +41,7 @@ export async function importZooKeeper(options: ImportOptions): Promise<ImportSum
     );
   }
   const progress = new Progress(options.onProgress);
-  return withLock(options, (disk) => {
+  return withDirectoryLock(options, (disk) => {
     if (!options.force) refuseExistingData(disk);
     const { records, zxid, ...findings } = replay(snapshots, logs, progress);
     const summary = seedDirectory(disk, { path, records, zxid, acceptedEpoch: acceptedEpochIn(path) });

@@ -4,7 +4,7 @@ import { earlier, type Zxid } from "@pocketzoo/zab";
 import { FrozenDirectory, noData } from "./frozen-directory.ts";
 import { loadDirectory } from "./loading.ts";
 import { type DataOptions, Progress } from "./options.ts";
-import { type SeedSummary, seedDirectory, withLock } from "./seeding.ts";
+import { type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 
 export interface RecoverSummary extends SeedSummary {
   /** The writes after this one, up to `zxid`, were kept although this peer never learned that they had committed. */
@@ -20,7 +20,7 @@ export async function recover(options: DataOptions): Promise<RecoverSummary> {
   const absent = [path, options.dataLogDir ?? path].find((each) => !existsSync(each));
   if (absent) throw noData(absent);
   const progress = new Progress(options.onProgress);
-  return withLock(options, (disk) => {
+  return withDirectoryLock(options, (disk) => {
     const { tree, checkpoint, stored } = FrozenDirectory.use(options, (frozen) =>
       loadDirectory(frozen.disk(progress), frozen.manifest),
     );

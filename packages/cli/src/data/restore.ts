@@ -3,7 +3,7 @@ import { InvalidOptionError } from "@pocketzoo/protocol";
 import { openFile, refuseZooKeeperData, withFile } from "@pocketzoo/storage";
 import { loadBackup } from "./loading.ts";
 import { type DataOptions, Progress } from "./options.ts";
-import { refuseExistingData, type SeedSummary, seedDirectory, withLock } from "./seeding.ts";
+import { refuseExistingData, type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 
 export interface RestoreOptions extends DataOptions {
   file: string;
@@ -18,7 +18,7 @@ export async function restore(options: RestoreOptions): Promise<SeedSummary> {
   if (!stats?.isFile()) throw new InvalidOptionError(`${path} is not a file. Name a backup to restore.`);
   const progress = new Progress(options.onProgress);
   progress.expect(stats.size);
-  return withLock(options, (disk) => {
+  return withDirectoryLock(options, (disk) => {
     if (!options.force) {
       refuseExistingData(disk);
       refuseZooKeeperData(disk);

@@ -20,7 +20,7 @@ export interface SeedSummary {
   readonly keptFiles: readonly string[];
 }
 
-export interface Source {
+interface Source {
   /** Named in errors. */
   readonly path: string;
   readonly records: Iterable<NodeRecord>;
@@ -30,7 +30,10 @@ export interface Source {
 }
 
 /** Runs `act` under the directory's lock, creating the directory if need be. */
-export async function withLock<Result>(options: DataOptions, act: (disk: DirectoryDisk) => Result): Promise<Result> {
+export async function withDirectoryLock<Result>(
+  options: DataOptions,
+  act: (disk: DirectoryDisk) => Result,
+): Promise<Result> {
   const disk = new DirectoryDisk(options.dataDir, options.dataLogDir);
   const lock = await claimDataDir(disk);
   try {

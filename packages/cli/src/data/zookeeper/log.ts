@@ -13,7 +13,7 @@ import type { FuzzyTree } from "./fuzzy-tree.ts";
 const RECORD_HEADER_BYTES = 12;
 const END_OF_RECORD = 0x42;
 
-export interface Transaction {
+interface Transaction {
   readonly sessionId: bigint;
   readonly zxid: Zxid;
   readonly timeMs: number;
@@ -21,24 +21,46 @@ export interface Transaction {
   readonly body: Reader;
 }
 
-/** Stops at the padding, or at a record that was never finished. */
+/** Stops at the padding, or at a last record that was never finished. */
 export function* readZooKeeperLog(bytes: Buffer, path: string): Generator<Transaction> {
   if (bytes.length < HEADER_BYTES || bytes.every((byte) => byte === 0)) return;
   const input = new Reader(bytes);
   readHeader(input, "ZKLG", path);
   while (input.remaining > RECORD_HEADER_BYTES) {
     const start = input.offset;
-    const checksum = input.longAsNumber();
-    const length = input.int();
-    if (length <= 0 || bytes[input.offset + length] !== END_OF_RECORD) return;
-    const body = new Reader(bytes, input.skip(length + 1), input.offset - 1);
-    if (adler32(bytes, body.offset, body.end) !== checksum) {
-      throw new MarshallingError(`the record at byte ${start} fails its checksum.`);
+    const body = transactionAt(bytes, start);
+    if (!body) {
+      if (!hasRecordAfter(bytes, start)) return;
+      throw new MarshallingError(`the record at byte ${start} is broken, but a sound one follows it.`);
     }
+    if (!passesChecksum(body)) throw new MarshallingError(`the record at byte ${start} fails its checksum.`);
+    input.skip(body.end + 1 - start);
     const sessionId = body.long();
     body.skip(4);
     yield { sessionId, zxid: body.long(), timeMs: body.longAsNumber(), type: body.int(), body };
   }
+}
+
+/** Undefined unless the record's length leads to its end mark. */
+function transactionAt(bytes: Buffer, recordStart: number): Reader | undefined {
+  const start = recordStart + RECORD_HEADER_BYTES;
+  const end = start + bytes.readInt32BE(start - 4);
+  return end > start && bytes[end] === END_OF_RECORD ? new Reader(bytes, start, end) : undefined;
+}
+
+function passesChecksum({ source, offset, end }: Reader): boolean {
+  const at = offset - RECORD_HEADER_BYTES;
+  return source.readUInt32BE(at) === 0 && source.readUInt32BE(at + 4) === adler32(source, offset, end);
+}
+
+/** Tells damage from an unfinished write, after which there are only zeros. */
+function hasRecordAfter(bytes: Buffer, start: number): boolean {
+  const limit = bytes.lastIndexOf(END_OF_RECORD) - RECORD_HEADER_BYTES;
+  for (let at = start + 1; at < limit; at++) {
+    const body = transactionAt(bytes, at);
+    if (body && passesChecksum(body)) return true;
+  }
+  return false;
 }
 
 export function applyTransaction(tree: FuzzyTree, transaction: Transaction): void {

@@ -11,7 +11,7 @@ import { readZooKeeperSnapshot } from "./snapshot.ts";
 /** Leaves room for the epochs of the new ensemble. */
 const EPOCH_MAX = 2 ** 30;
 
-export interface Replayed {
+interface Replayed {
   readonly records: Iterable<NodeRecord>;
   readonly zxid: Zxid;
   readonly snapshot: string | null;
