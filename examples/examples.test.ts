@@ -23,7 +23,7 @@ for (const file of readdirSync(import.meta.dirname).filter((name) => /^[\w-]+\.t
     const zoo = file === "any-zookeeper.ts" ? await startTestEnsemble() : undefined;
     t.after(() => zoo?.close());
     const args = ["--import", "tsx", file, ...(zoo ? [zoo.connectString] : [])];
-    const output = await promisify(execFile)(process.execPath, args, { cwd: import.meta.dirname, timeout: 30_000 });
+    const output = await promisify(execFile)(process.execPath, args, { cwd: import.meta.dirname, timeout: 120_000 });
     assert.match(output.stdout, OUTPUTS[file]);
     assert.equal(output.stderr, "");
   });

@@ -7,12 +7,11 @@ import { startEnsemble, startPeer } from "@pocketzoo/peer";
 import { encode } from "@pocketzoo/peer/logic";
 import { DirectoryDisk, recover as openDirectory, Store } from "@pocketzoo/storage";
 import { Tag } from "../../packages/core/src/outcomes.ts";
-import { freePorts } from "../support/zookeeper.ts";
+import { reserveAddresses } from "../support/ports.ts";
 import { dump, OWNER, populate, scratch } from "./support.ts";
 
 test("one survivor of three refounds the ensemble, and an old peer that returns is turned away", async (t) => {
-  const ports = await freePorts(3);
-  const peers = Object.fromEntries(ports.map((port, index) => [index + 1, `127.0.0.1:${port}`]));
+  const peers = await reserveAddresses(3);
   async function start(id, dataDir, logger = undefined) {
     const peer = await startPeer({ id, peers, dataDir, logger });
     t.after(() => peer.close());

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Opcode, Writer } from "@pocketzoo/protocol";
 import { startTestEnsemble } from "@pocketzoo/testing";
-import { freePorts } from "../support/zookeeper.ts";
+import { reservePort } from "../support/ports.ts";
 import { soloPeer, tcpClient } from "./support/peers.ts";
 import { ask, RawConnection } from "./support/raw.ts";
 
@@ -75,7 +75,7 @@ test("srvr, stat, cons, mntr and dump describe the tree and its clients", async 
 
 test("conf, dirs and envi tell what only the host knows", async (t) => {
   const dataDir = mkdtempSync(join(tmpdir(), "words-"));
-  const [quorumPort] = await freePorts(1);
+  const quorumPort = await reservePort();
   const { port } = await soloPeer(t, { ...ALL, dataDir, id: 7, peers: { 7: `127.0.0.1:${quorumPort}` } });
   t.after(() => rmSync(dataDir, { recursive: true }));
 

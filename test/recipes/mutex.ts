@@ -90,6 +90,8 @@ export function mutexStories(story: Story) {
     await assert.rejects(quitting, /too slow/);
     await populated("/lock", 2);
     await until(() => reads(patient.wire) === 3);
+    // That read has been sent, but its watch must be set before the change.
+    await patient.zk.sync();
     await zk.set(holder.path, "a change is not a departure");
     await until(() => reads(patient.wire) === 4);
     assert.equal(waiting.settled, false);

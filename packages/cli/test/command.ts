@@ -25,7 +25,8 @@ export function start(args, { env = {}, input = Buffer.alloc(0), cwd = ROOT } = 
   const child = spawn(process.execPath, [COMMAND, ...args], { env, cwd });
   const output = { stdout: [], stderr: [] };
   for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => output[name].push(chunk));
-  child.stdin.end(input);
+  // The command may have ended before its input is written.
+  child.stdin.on("error", () => {}).end(input);
   const text = (name) => Buffer.concat(output[name]).toString();
   const ended = once(child, "close").then(([code]) => ({
     code,

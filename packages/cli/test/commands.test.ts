@@ -19,7 +19,7 @@ async function serve(t, { lines = [], files = {}, args = [] } = {}) {
   return { ...peer, cwd, server, env: { POCKETZOO_SERVER: server } };
 }
 
-describe("the command", { concurrency: true }, () => {
+describe("the command", { concurrency: 3 }, () => {
   test("explains itself, and refuses bad arguments", async () => {
     assert.match((await exits(0, ["--help"])).stdout, /members promote/);
     assert.match((await exits(0, ["members", "add", "--help"])).stdout, /members add ID SERVER/);
