@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Waiters } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
+import * as recipes from "@pocketzoo/recipes";
 import {
   campaign,
   consume,
@@ -41,6 +42,51 @@ test("a peer or a promise in a client's place is refused", async (t) => {
   for (const wrong of [peer, Promise.resolve(zk)]) {
     for (const use of uses) await assert.rejects(use(wrong), { code: "INVALID_OPTION", message: /needs a client/ });
   }
+});
+
+test("every recipe refuses an unknown option, and options that are no object, before it writes", async (t) => {
+  const { zk } = await started(t);
+  const task = () => {};
+  const operands = { register: [1], joinGroup: [1], enqueue: [""] };
+  const calls = Object.entries(recipes)
+    .filter(([name]) => /^[a-z]/.test(name) && name !== "counter")
+    .map(([name, recipe]) => {
+      const rest = name.startsWith("with") ? [task] : (operands[name] ?? []);
+      return [name, (options) => recipe(zk, /^(lockAll|withLocks)$/.test(name) ? ["/a"] : "/a", ...rest, options)];
+    });
+  await enqueue(zk, "/open/queue", "job");
+  const consumer = await consume(zk, "/open/queue");
+  const count = counter(zk, "/a");
+  const config = await liveConfig(zk, "/a", { fallback: 1 });
+  for (const [object, method, ...args] of [
+    [count, "get"],
+    [count, "add", 1],
+    [count, "compareAndSet", 0, 1],
+    [config, "set", 2],
+    [config, "update", () => 2],
+    [consumer, "take"],
+    [await consumer.take(), "ack", []],
+    [await recipes.lock(zk, "/open/lock"), "commit", []],
+    [await recipes.lockAll(zk, ["/open/locks"]), "commit", []],
+    [await campaign(zk, "/open/election"), "elected"],
+    [await register(zk, "/open/service", 1), "update", 2],
+    [await enterBarrier(zk, "/open/step", { size: 1 }), "leave"],
+  ]) {
+    calls.push([method, (options) => object[method](...args, options)]);
+  }
+
+  for (const [name, call] of calls) {
+    await assert.rejects(call({ timeoutMs: 5 }), { code: "INVALID_OPTION", message: /no option "timeoutMs"/ }, name);
+    for (const wrong of [5, null, AbortSignal.abort()]) {
+      await assert.rejects(call(wrong), { code: "INVALID_OPTION", message: /must be an object/ }, name);
+    }
+  }
+  assert.equal(await zk.exists("/a"), null);
+});
+
+test("an id that is no string is told so", async (t) => {
+  const { zk } = await started(t);
+  await assert.rejects(joinGroup(zk, "/a", 1, { id: 1 }), { message: /must be a string, but it is a number/ });
 });
 
 test("data that is not JSON is reported with its path", async (t) => {

@@ -8,16 +8,22 @@ import * as all from "../src/index.ts";
 /** What the client exports only for the packages built on it. */
 const PLUMBING = new Set([
   "Alarm",
+  "CLIENT_NAMES",
   "Waiters",
   "abortable",
   "checkInteger",
+  "checkNames",
+  "checkOptions",
   "connectTo",
   "ignore",
+  "namesOf",
   "nodeRuntime",
   "onAbort",
   "parseConnectString",
+  "resolveOptions",
   "sleep",
   "tcpEndpoint",
+  "typeOf",
 ]);
 
 const entry = new Map(Object.entries(all));

@@ -10,7 +10,7 @@ import {
   type ReadOperation,
   type ReadResult,
 } from "./multi.ts";
-import { namesOf, refusal } from "./option-names.ts";
+import { checkOptions, namesOf, refusal } from "./option-names.ts";
 import { checkCredential } from "./options.ts";
 import * as Request from "./request-types.ts";
 import type { RequestQueue, RequestType } from "./requests.ts";
@@ -36,10 +36,21 @@ export interface DeleteOptions extends VersionOptions {
   readonly recursive?: boolean | undefined;
 }
 
+type CheckWatchesOptions = WaitOptions & { readonly type?: keyof typeof WatcherType };
+type CloseOptions = { readonly keepSession?: boolean };
+
 const NO_OPTIONS = {};
 const CREATE_NAMES = namesOf<CreateOptions>({ ...KIND_NAMES, parents: true, signal: true });
 const VERSION_NAMES = namesOf<VersionOptions>({ version: true, signal: true });
 const DELETE_NAMES = namesOf<DeleteOptions>({ version: true, recursive: true, signal: true });
+const CHECK_WATCHES_NAMES = namesOf<CheckWatchesOptions>({ type: true, signal: true });
+const CHANGE_NAMES = namesOf<Request.MembershipChange>({
+  joining: true,
+  leaving: true,
+  members: true,
+  fromVersion: true,
+});
+const CLOSE_NAMES = namesOf<CloseOptions>({ keepSession: true });
 
 /**
  * A ZooKeeper client. Requests run in the order they are made, and each under the session it was made in.
@@ -87,7 +98,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
 
   /** Resolves with the session as soon as the client is connected. */
   connected(options?: WaitOptions): Promise<Session> {
-    return this.#driver.connected(options?.signal);
+    return refusal(options) ?? this.#driver.connected(options?.signal);
   }
 
   /** Resolves with the new node's path, including any sequence number. */
@@ -134,31 +145,31 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
   }
 
   countDescendants(path: string, options?: WaitOptions): Promise<number> {
-    return this.#requests.send(Request.COUNT_DESCENDANTS, path, undefined, options?.signal);
+    return refusal(options) ?? this.#requests.send(Request.COUNT_DESCENDANTS, path, undefined, options?.signal);
   }
 
   /** This session's ephemeral nodes whose paths start with `prefix`. */
   getEphemerals(prefix = "/", options?: WaitOptions): Promise<string[]> {
-    return this.#requests.send(Request.GET_EPHEMERALS, prefix, undefined, options?.signal);
+    return refusal(options) ?? this.#requests.send(Request.GET_EPHEMERALS, prefix, undefined, options?.signal);
   }
 
   /** Brings this client's server up to date with the leader, so that the next read sees every earlier write. */
   sync(path = "/", options?: WaitOptions): Promise<void> {
-    return this.#requests.send(Request.SYNC, path, undefined, options?.signal);
+    return refusal(options) ?? this.#requests.send(Request.SYNC, path, undefined, options?.signal);
   }
 
   /** Applies all operations or none. The error is that of the first to fail, and has its `operationIndex`. */
   multi(operations: readonly Operation[], options?: WaitOptions): Promise<OperationResult[]> {
-    return this.#requests.send(MULTI, undefined, snapshot(operations), options?.signal);
+    return refusal(options) ?? this.#requests.send(MULTI, undefined, snapshot(operations), options?.signal);
   }
 
   /** Reads several nodes in one request. Each read succeeds or fails by itself. */
   multiRead(operations: readonly ReadOperation[], options?: WaitOptions): Promise<ReadResult[]> {
-    return this.#requests.send(MULTI_READ, undefined, snapshot(operations), options?.signal);
+    return refusal(options) ?? this.#requests.send(MULTI_READ, undefined, snapshot(operations), options?.signal);
   }
 
   getAcl(path: string, options?: WaitOptions): Promise<{ acl: Acl; stat: Stat }> {
-    return this.#requests.send(Request.GET_ACL, path, undefined, options?.signal);
+    return refusal(options) ?? this.#requests.send(Request.GET_ACL, path, undefined, options?.signal);
   }
 
   /** `version` is compared with the node's `aversion`. */
@@ -171,11 +182,11 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
 
   /** Adds an identity, for this connection and every later one. A refusal also breaks the connection. */
   async addAuth(scheme: string, credential: Data, options?: WaitOptions): Promise<void> {
-    return this.#driver.addAuth(checkCredential({ scheme, credential }), options?.signal);
+    return refusal(options) ?? this.#driver.addAuth(checkCredential({ scheme, credential }), options?.signal);
   }
 
   whoAmI(options?: WaitOptions): Promise<Identity[]> {
-    return this.#requests.send(Request.WHO_AM_I, undefined, undefined, options?.signal);
+    return refusal(options) ?? this.#requests.send(Request.WHO_AM_I, undefined, undefined, options?.signal);
   }
 
   /** Resolves once the watch is registered. The node need not exist. The stream lasts across sessions. */
@@ -184,12 +195,12 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
   }
 
   /** Whether the server holds a watch on the path. `persistent` and `recursive` need ZooKeeper 3.9. */
-  async checkWatches(path: string, options?: WaitOptions & { type?: keyof typeof WatcherType }): Promise<boolean> {
-    const type = options?.type ?? "any";
+  async checkWatches(path: string, options?: CheckWatchesOptions): Promise<boolean> {
+    const { type = "any", signal } = checkOptions(options, CHECK_WATCHES_NAMES);
     if (!Object.hasOwn(WatcherType, type)) {
       throw new InvalidOptionError(`type must be one of ${Object.keys(WatcherType).join(", ")}.`);
     }
-    return this.#requests.send(Request.CHECK_WATCHES, path, WatcherType[type], options?.signal);
+    return this.#requests.send(Request.CHECK_WATCHES, path, WatcherType[type], signal);
   }
 
   /**
@@ -197,7 +208,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
    * one-shot watches get `resync`. To remove just one watch, abort its signal.
    */
   removeWatches(path: string, options?: WaitOptions): Promise<boolean> {
-    return this.#watches.removeAll(path, options?.signal);
+    return refusal(options) ?? this.#watches.removeAll(path, options?.signal);
   }
 
   /** Reads the ensemble's membership, whatever the chroot. */
@@ -207,15 +218,19 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
 
   /** Resolves with the new configuration. */
   reconfig(change: Request.MembershipChange, options?: WaitOptions): Promise<NodeData> {
-    return this.#requests.send(Request.RECONFIG, undefined, change, options?.signal);
+    return (
+      refusal(change, CHANGE_NAMES) ??
+      refusal(options) ??
+      this.#requests.send(Request.RECONFIG, undefined, change, options?.signal)
+    );
   }
 
   /**
-   * Lets requests in flight finish, ends the session and frees everything, within `closeTimeoutMs`. Never rejects.
-   * With `keepSession` it only hangs up, so that another client can resume the session before it times out.
+   * Lets requests in flight finish, ends the session and frees everything, within `closeTimeoutMs`. Rejects only
+   * for a wrong option. With `keepSession` it only hangs up, so that another client can resume the session.
    */
-  close(options?: { readonly keepSession?: boolean }): Promise<void> {
-    return this.#driver.close(!options?.keepSession);
+  close(options?: CloseOptions): Promise<void> {
+    return refusal(options, CLOSE_NAMES) ?? this.#driver.close(!options?.keepSession);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -49,7 +49,16 @@ export type { Endpoint, Keeper } from "./endpoint.ts";
 export { ClientClosedError, ConnectTimeoutError, RequestTooLargeError, TooManyRequestsError } from "./errors.ts";
 export type { Data, NodeData, NodeKind } from "./fields.ts";
 export type { Operation, OperationResult, ReadOperation, ReadResult } from "./multi.ts";
-export { type ClientOptions, type Credential, checkInteger, type SaslLogin, type SessionKey } from "./options.ts";
+export { checkNames, checkOptions, namesOf, type OptionNames, typeOf } from "./option-names.ts";
+export {
+  CLIENT_NAMES,
+  type ClientOptions,
+  type Credential,
+  checkInteger,
+  resolveOptions,
+  type SaslLogin,
+  type SessionKey,
+} from "./options.ts";
 export type { CreatedNode, MembershipChange } from "./request-types.ts";
 export { Alarm, nodeRuntime, type Runtime } from "./runtime.ts";
 export type { Session } from "./session.ts";

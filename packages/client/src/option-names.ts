@@ -1,5 +1,6 @@
 /** A misspelt option must not pass unnoticed: without its `version` or `ephemeral`, a write does something else. */
 import { InvalidOptionError } from "@pocketzoo/protocol";
+import type { WaitOptions } from "./waits.ts";
 
 export type OptionNames = ReadonlySet<string>;
 
@@ -8,25 +9,47 @@ export function namesOf<Options>(names: Record<keyof Options, true>): OptionName
   return new Set(Object.keys(names));
 }
 
-function problemWith(options: unknown, known: OptionNames): InvalidOptionError | undefined {
-  if (typeof options !== "object" || options === null) {
-    const found = options === null ? "null" : `a ${typeof options}`;
-    return new InvalidOptionError(`Options must be an object, not ${found}. Pass { ${[...known].join(", ")} }.`);
+export const WAIT_NAMES: OptionNames = namesOf<WaitOptions>({ signal: true });
+
+/** Names a value's type, and never the value, which may be a secret. */
+export function typeOf(value: unknown): string {
+  if (value === null || value === undefined) return String(value);
+  if (typeof value !== "object") return `a ${typeof value}`;
+  if (Array.isArray(value)) return "a list";
+  return value instanceof AbortSignal ? "an AbortSignal" : "an object";
+}
+
+function problemWith(options: unknown, known: OptionNames, parent = ""): InvalidOptionError | undefined {
+  const type = typeOf(options);
+  if (type !== "an object") {
+    const subject = parent || "The options";
+    return new InvalidOptionError(`${subject} must be an object, not ${type}. Pass { ${[...known].join(", ")} }.`);
   }
-  for (const name of Object.keys(options)) {
+  for (const name of Object.keys(options as object)) {
     if (known.has(name)) continue;
-    return new InvalidOptionError(`There is no option ${JSON.stringify(name)} here. Use ${[...known].join(", ")}.`);
+    const quoted = JSON.stringify(parent ? `${parent}.${name}` : name);
+    return new InvalidOptionError(`There is no option ${quoted}. The options are ${[...known].join(", ")}.`);
   }
   return undefined;
 }
 
-export function checkNames(options: unknown, known: OptionNames): void {
-  const problem = problemWith(options, known);
+/** Throws unless `options` is an object with only known names. `parent` is the option that holds it, if any. */
+export function checkNames(options: unknown, known: OptionNames, parent?: string): void {
+  const problem = problemWith(options, known, parent);
   if (problem) throw problem;
 }
 
-/** `checkNames` for a method that must not throw: a rejection, or undefined if all is well. */
-export function refusal(options: unknown, known: OptionNames): Promise<never> | undefined {
+const NO_OPTIONS = Object.freeze({});
+
+/** `checkNames` for options that may be left out. Returns them, or an empty object. */
+export function checkOptions<Options>(options: Options | undefined, known: OptionNames = WAIT_NAMES): Partial<Options> {
+  if (options === undefined) return NO_OPTIONS;
+  checkNames(options, known);
+  return options as Options;
+}
+
+/** `checkOptions` for a method that must not throw: a rejection, or undefined if all is well. */
+export function refusal(options: unknown, known: OptionNames = WAIT_NAMES): Promise<never> | undefined {
   const problem = options === undefined ? undefined : problemWith(options, known);
   return problem && Promise.reject(problem);
 }

@@ -1,5 +1,6 @@
 import { type Acl, InvalidOptionError, OPEN_ACL, PASSWORD_BYTES, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
 import { Chroot } from "./chroot.ts";
+import { namesOf, type OptionNames, typeOf } from "./option-names.ts";
 import { nodeRuntime, type Runtime } from "./runtime.ts";
 import type { WaitOptions } from "./waits.ts";
 
@@ -51,6 +52,24 @@ export interface ClientOptions extends WaitOptions {
   readonly pendingBytesMax?: number | undefined;
 }
 
+export const CLIENT_NAMES: OptionNames = namesOf<ClientOptions>({
+  sessionTimeoutMs: true,
+  connectTimeoutMs: true,
+  closeTimeoutMs: true,
+  chroot: true,
+  session: true,
+  afterExpiry: true,
+  auth: true,
+  sasl: true,
+  readOnly: true,
+  defaultAcl: true,
+  requestBytesMax: true,
+  replyBytesMax: true,
+  pendingRequestsMax: true,
+  pendingBytesMax: true,
+  signal: true,
+});
+
 type Limits = Record<
   `${"session" | "connect" | "close"}TimeoutMs` | `${"request" | "reply" | "pending"}BytesMax` | "pendingRequestsMax",
   number
@@ -82,7 +101,8 @@ const INT_MAX = 2 ** 31 - 1;
 /** Returns `value` if it is a whole number in the range. */
 export function checkInteger(name: string, value: number, min: number, max: number = INT_MAX): number {
   if (Number.isInteger(value) && value >= min && value <= max) return value;
-  throw new InvalidOptionError(`${name} must be a whole number from ${min} to ${max}, but it is ${String(value)}.`);
+  const found = typeof value === "number" ? value : typeOf(value);
+  throw new InvalidOptionError(`${name} must be a whole number from ${min} to ${max}, but it is ${found}.`);
 }
 
 export function isBytes(value: unknown): value is string | Uint8Array {

@@ -52,6 +52,25 @@ test("unknown options, and options that are no object, are rejected", async () =
     [zk.watch("/a", { recursiv: true }), /"recursiv"/],
     [zk.multi([{ type: "check", path: "/a", verison: 1 }]), /"verison"/],
     [zk.multiRead([{ type: "get", path: "/a", watch: true }]), /"watch"/],
+    [zk.get("/a", AbortSignal.abort()), /not an AbortSignal/],
+    [zk.set("/a", "", []), /not a list/],
+    [zk.reconfig({ leavin: [1] }), /"leavin"/],
+    ...[
+      ["connected"],
+      ["countDescendants", "/a"],
+      ["getEphemerals", "/a"],
+      ["sync", "/a"],
+      ["multi", []],
+      ["multiRead", []],
+      ["getAcl", "/a"],
+      ["addAuth", "digest", "a:b"],
+      ["whoAmI"],
+      ["checkWatches", "/a"],
+      ["removeWatches", "/a"],
+      ["getConfig"],
+      ["reconfig", {}],
+      ["close"],
+    ].map(([method, ...args]) => [zk[method](...args, { timeoutMs: 1 }), /"timeoutMs"/]),
   ];
   await Promise.all(cases.map(([call, message]) => assert.rejects(call, { code: "INVALID_OPTION", message })));
 });

@@ -2,8 +2,6 @@ import { abortable, type Client, type ClientOptions, connectTo, ignore } from "@
 import { type EnsembleOptions, type Peer, PeerClosedError, type WaitOptions } from "@pocketzoo/peer";
 import {
   type Actor,
-  anything,
-  CLIENT_RULES,
   configureEnsemble,
   connectStringOf,
   DEFAULT_WAIT_MS,
@@ -11,6 +9,7 @@ import {
   localEndpoint,
   Neighbourhood,
   startActors,
+  validateClientOptions,
   validateEnsembleOptions,
   validateOptions,
   WAIT_RULES,
@@ -83,7 +82,7 @@ export class TestEnsemble implements AsyncDisposable {
 
   /** Opens an in-process session that outlives restarts. With `peer` it uses that one alone; otherwise any. */
   async connect(given: ClientOptions & { readonly peer?: number | undefined } = {}): Promise<Client> {
-    validateOptions(given, { peer: anything, ...CLIENT_RULES });
+    validateClientOptions(given, "peer");
     const { peer, ...options } = given;
     const slots = peer === undefined ? this.#slots : [this.#slot(peer)];
     const wait = { signal: options.signal, timeoutMs: options.connectTimeoutMs };

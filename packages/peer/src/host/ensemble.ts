@@ -9,8 +9,8 @@ import { LocalClients } from "./local-clients.ts";
 import { Neighbourhood } from "./neighbourhood.ts";
 import type { EnsembleOptions } from "./options.ts";
 import { Peer } from "./peer.ts";
-import { integer, validateOptions } from "./rules.ts";
-import { CLIENT_RULES, validateEnsembleOptions } from "./validation.ts";
+import { integer } from "./rules.ts";
+import { validateClientOptions, validateEnsembleOptions } from "./validation.ts";
 
 /** Several peers in this process, linked by MessagePorts. */
 export class Ensemble implements AsyncDisposable {
@@ -37,7 +37,7 @@ export class Ensemble implements AsyncDisposable {
 
   /** Opens a session that moves to another peer when its own stops. */
   async connect(options: ClientOptions = {}): Promise<Client> {
-    validateOptions(options, CLIENT_RULES);
+    validateClientOptions(options);
     return this.#clients.connect(options);
   }
 

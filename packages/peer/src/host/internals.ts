@@ -8,5 +8,5 @@ export { LocalClients, localEndpoint } from "./local-clients.ts";
 export { Neighbourhood } from "./neighbourhood.ts";
 export { Peer } from "./peer.ts";
 export { anything, flag, integer, oneOf, type Rules, validateOptions } from "./rules.ts";
-export { CLIENT_RULES, validateEnsembleOptions, validatePeerOptions, WAIT_RULES } from "./validation.ts";
+export { validateClientOptions, validateEnsembleOptions, validatePeerOptions, WAIT_RULES } from "./validation.ts";
 export { DEFAULT_WAIT_MS, waitFor } from "./waiting.ts";

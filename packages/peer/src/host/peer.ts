@@ -13,7 +13,7 @@ import { LocalClients } from "./local-clients.ts";
 import { Neighbourhood } from "./neighbourhood.ts";
 import type { MemberOptions, PeerOptions } from "./options.ts";
 import { text, validateOptions } from "./rules.ts";
-import { CLIENT_RULES, validateMember, validatePeerOptions, WAIT_RULES } from "./validation.ts";
+import { validateClientOptions, validateMember, validatePeerOptions, WAIT_RULES } from "./validation.ts";
 import { type WaitOptions, waitFor } from "./waiting.ts";
 
 export interface PeerEvents {
@@ -69,7 +69,7 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
 
   /** Opens a session in this process, once there is a quorum. It ends when the peer closes. */
   async connect(options: ClientOptions = {}): Promise<Client> {
-    validateOptions(options, CLIENT_RULES);
+    validateClientOptions(options);
     return this.#clients.connect(options);
   }
 
@@ -115,7 +115,7 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
     }
     validateMember(id, member);
     const joining = [formatServerLine(toMember(id, member))];
-    await this.#administer(options, (client) => client.reconfig({ joining }, options));
+    await this.#administer(options, (client) => client.reconfig({ joining }, { signal: options.signal }));
   }
 
   /** Makes an observer a voter. */
@@ -127,7 +127,7 @@ export class Peer extends EventEmitter<PeerEvents> implements AsyncDisposable {
   /** Stop the removed peer afterwards: until then it goes on serving clients, without a vote. */
   async removePeer(id: number, options: WaitOptions = {}): Promise<void> {
     await this.#member(id);
-    await this.#administer(options, (client) => client.reconfig({ leaving: [id] }, options));
+    await this.#administer(options, (client) => client.reconfig({ leaving: [id] }, { signal: options.signal }));
   }
 
   /** Takes a few seconds at most, needs no quorum, and may be called again. */

@@ -1,4 +1,5 @@
 /** The parts that checks of options are built from. */
+import { checkNames, typeOf } from "@pocketzoo/client";
 import { InvalidOptionError } from "@pocketzoo/protocol";
 
 /** Throws unless `value` suits the option `name`. Values are never quoted, since some are secret. */
@@ -6,9 +7,12 @@ export type Rule = (value: unknown, name: string) => void;
 /** The compiler notices when `Options` gains or loses a key. */
 export type Rules<Options> = Record<keyof Options, Rule>;
 
-export function must(be: string, holds: (value: unknown) => boolean): Rule {
+/** A value that is not of the given `type` is told so: "1" from the environment looks just like 1. */
+export function must(be: string, holds: (value: unknown) => boolean, type?: "number" | "boolean" | "string"): Rule {
   return (value, name) => {
-    if (!holds(value)) throw new InvalidOptionError(`${name} must be ${be}.`);
+    if (holds(value)) return;
+    const found = type && typeof value !== type ? `, but it is ${typeOf(value)}` : "";
+    throw new InvalidOptionError(`${name} must be ${be}${found}.`);
   };
 }
 
@@ -16,6 +20,7 @@ export function integer(min: number, max: number = 2 ** 31 - 1): Rule {
   return must(
     `a whole number from ${min} to ${max}`,
     (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
+    "number",
   );
 }
 
@@ -28,22 +33,19 @@ export const isTexts = (value: unknown): boolean => Array.isArray(value) && valu
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-export const text: Rule = must("a string that is not empty", isText);
-export const flag: Rule = must("true or false", (value) => typeof value === "boolean");
+export const text: Rule = must("a string that is not empty", isText, "string");
+export const flag: Rule = must("true or false", (value) => typeof value === "boolean", "boolean");
 /** For a value that is judged where it is used. */
 export const anything: Rule = () => {};
 
 export function object(rules: Record<string, Rule>, ...required: string[]): Rule {
+  const known = new Set(Object.keys(rules));
   return (value, name) => {
-    if (!isRecord(value)) throw new InvalidOptionError(`${name || "The options"} must be an object.`);
+    checkNames(value, known, name);
     const prefix = name && `${name}.`;
-    for (const key of new Set([...Object.keys(value), ...required])) {
-      if (!Object.hasOwn(rules, key)) {
-        throw new InvalidOptionError(
-          `There is no option ${prefix}${key}. The options are ${Object.keys(rules).join(", ")}.`,
-        );
-      }
-      if (value[key] !== undefined || required.includes(key)) rules[key]?.(value[key], prefix + key);
+    for (const [key, rule] of Object.entries(rules)) {
+      const given = (value as Record<string, unknown>)[key];
+      if (given !== undefined || required.includes(key)) rule(given, prefix + key);
     }
   };
 }

@@ -1,4 +1,4 @@
-import type { ClientOptions } from "@pocketzoo/client";
+import { CLIENT_NAMES, type ClientOptions, checkNames, resolveOptions } from "@pocketzoo/client";
 import { MEMBERS_MAX } from "../logic/reconfig-request.ts";
 import { PEER_ID_MAX, parseAddress } from "../logic/server-lines.ts";
 import type {
@@ -10,7 +10,6 @@ import type {
   TlsOptions,
 } from "./options.ts";
 import {
-  anything,
   flag,
   integer,
   isRecord,
@@ -106,7 +105,7 @@ const PEER: Rules<PeerOptions> = {
   peers,
   dataLogDir: text,
   listenHost: text,
-  secret: must("a string of at least 16 characters", (value) => isText(value) && value.length >= 16),
+  secret: must("a string of at least 16 characters", (value) => isText(value) && value.length >= 16, "string"),
   peerTls: object(TLS, "key", "cert", "ca"),
 };
 
@@ -125,21 +124,9 @@ export const WAIT_RULES: Rules<WaitOptions> = {
   timeoutMs: (value, name) => value === Number.POSITIVE_INFINITY || integer(1)(value, name),
 };
 
-/** What can be judged before the wait for a quorum. The client judges the other values after it. */
-export const CLIENT_RULES: Rules<ClientOptions> = {
-  sessionTimeoutMs: anything,
-  connectTimeoutMs: WAIT_RULES.timeoutMs,
-  closeTimeoutMs: anything,
-  chroot: anything,
-  session: anything,
-  afterExpiry: anything,
-  auth: anything,
-  sasl: anything,
-  readOnly: anything,
-  defaultAcl: anything,
-  requestBytesMax: anything,
-  replyBytesMax: anything,
-  pendingRequestsMax: anything,
-  pendingBytesMax: anything,
-  signal: WAIT_RULES.signal,
-};
+/** The client would judge them too, but only after the wait for a quorum. */
+export function validateClientOptions(options: ClientOptions, ...extraNames: string[]): void {
+  checkNames(options, new Set([...CLIENT_NAMES, ...extraNames]));
+  validateOptions({ signal: options.signal }, WAIT_RULES);
+  resolveOptions(options);
+}

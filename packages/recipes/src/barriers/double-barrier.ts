@@ -2,8 +2,10 @@ import {
   abortable,
   BadVersionError,
   checkInteger,
+  checkOptions,
   checkPath,
   childPath,
+  namesOf,
   type Operation,
   type WaitOptions,
 } from "@pocketzoo/client";
@@ -20,6 +22,8 @@ export interface BarrierOptions extends WaitOptions {
   /** How many start and finish together. */
   readonly size: number;
 }
+
+const BARRIER_NAMES = namesOf<BarrierOptions>({ size: true, signal: true });
 
 /** One member's part in a round of a double barrier. */
 export interface Round extends AsyncDisposable {
@@ -84,6 +88,7 @@ async function awaitDepartures(
 /** Resolves once `size` members have arrived. Later arrivals form the next round, so the path can be used again at once. */
 export async function enterBarrier(zk: Coordinator, path: string, options: BarrierOptions): Promise<Round> {
   checkPath(path);
+  checkOptions(options, BARRIER_NAMES);
   const size = checkInteger("size", options?.size, 1, SIZE_MAX);
   return contend(zk, options.signal, async (ticket): Promise<Round> => {
     await ticket.enterLine(path, KIND, undefined);
@@ -95,7 +100,8 @@ export async function enterBarrier(zk: Coordinator, path: string, options: Barri
     const close = (): Promise<void> => ticket.release();
     return {
       signal: ticket.signal,
-      async leave({ signal } = {}) {
+      async leave(waiting) {
+        const { signal } = checkOptions(waiting);
         await Promise.all([abortable(close(), signal), awaitDepartures(zk, path, round, signal)]);
       },
       close,

@@ -1,4 +1,4 @@
-import type { NodeData, Stat, WaitOptions } from "@pocketzoo/client";
+import { checkOptions, type NodeData, type Stat, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Extent, Mirror } from "./mirror.ts";
 
@@ -12,8 +12,9 @@ export interface CachedNode {
 /** Nodes that can be read without waiting. It trails the ensemble, and catches up after any disconnection. */
 export class NodeCache extends Mirror<CachedNode> {
   static async open(zk: Coordinator, path: string, extent: Extent, options?: WaitOptions): Promise<NodeCache> {
+    const { signal } = checkOptions(options);
     const cache = new NodeCache(zk, path, extent);
-    return cache.startUp(options?.signal, () => cache.mirror());
+    return cache.startUp(signal, () => cache.mirror());
   }
 
   /** By path. */

@@ -2,10 +2,13 @@ import {
   abortable,
   BadVersionError,
   checkInteger,
+  checkNames,
+  checkOptions,
   checkPath,
   ignore,
   type NodeData,
   NoNodeError,
+  namesOf,
   type WaitOptions,
 } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
@@ -22,6 +25,16 @@ export interface ConfigOptions<Value, Input> extends WaitOptions {
   /** The least time between two changes from elsewhere. Of those made meanwhile, only the latest is delivered. */
   readonly coolDownMs?: number | undefined;
 }
+
+type SetOptions = WaitOptions & { readonly version?: number | undefined };
+
+const CONFIG_NAMES = namesOf<ConfigOptions<unknown, unknown>>({
+  schema: true,
+  fallback: true,
+  coolDownMs: true,
+  signal: true,
+});
+const SET_NAMES = namesOf<SetOptions>({ version: true, signal: true });
 
 export interface ConfigEvents<Value> extends FailureEvents {
   changed: [value: Value, previous: Value];
@@ -53,6 +66,7 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
     path: string,
     options: ConfigOptions<Value, Input>,
   ): Promise<LiveConfig<Value, Input>> {
+    checkNames(options, CONFIG_NAMES);
     checkSchema(options.schema);
     const coolDownMs = checkInteger("coolDownMs", options.coolDownMs ?? 0, 0);
     const config = new LiveConfig(zk, path, options);
@@ -70,8 +84,8 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
   }
 
   /** Stores a value. With `version`, rejects with `BadVersionError` if the node has changed since. */
-  set(input: Input, options: WaitOptions & { readonly version?: number | undefined } = {}): Promise<Value> {
-    const { version, signal } = options;
+  async set(input: Input, options?: SetOptions): Promise<Value> {
+    const { version, signal } = checkOptions(options, SET_NAMES);
     return this.#write(signal, (node) => {
       if (version === undefined || version === node?.stat.version) return input;
       const { path } = this;
@@ -81,8 +95,8 @@ export class LiveConfig<Value, Input = Value> extends Follower<ConfigEvents<Valu
   }
 
   /** Stores `change(stored value)`, exactly once. If someone else writes first, `change` runs again. */
-  update(change: (value: Value) => Input | Promise<Input>, options?: WaitOptions): Promise<Value> {
-    return this.#write(options?.signal, async (node) => change(await this.#decode(node)));
+  async update(change: (value: Value) => Input | Promise<Input>, options?: WaitOptions): Promise<Value> {
+    return this.#write(checkOptions(options).signal, async (node) => change(await this.#decode(node)));
   }
 
   protected override reload(): Promise<void> {

@@ -1,4 +1,4 @@
-import { checkInteger, checkPath, type NodeData, type WaitOptions } from "@pocketzoo/client";
+import { checkInteger, checkOptions, checkPath, type NodeData, type WaitOptions } from "@pocketzoo/client";
 import { InvalidValueError } from "../errors.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { Cell } from "../shared/once.ts";
@@ -21,24 +21,27 @@ export class Counter {
   }
 
   /** Includes every change that finished before the call. */
-  async get({ signal }: WaitOptions = {}): Promise<number> {
+  async get(options?: WaitOptions): Promise<number> {
+    const { signal } = checkOptions(options);
     await this.#catchUp(signal);
     return this.#parse(await this.#cell.read(signal));
   }
 
   /** Resolves with the new value. */
   async add(amount = 1, options?: WaitOptions): Promise<number> {
+    const { signal } = checkOptions(options);
     checkCount("amount", amount);
     let sum = 0;
     await this.#cell.change((node) => {
       sum = checkCount("The counter", this.#parse(node) + amount);
       return String(sum);
-    }, options?.signal);
+    }, signal);
     return sum;
   }
 
   /** Resolves with whether the counter had the expected value, and so was set. */
-  async compareAndSet(expected: number, value: number, { signal }: WaitOptions = {}): Promise<boolean> {
+  async compareAndSet(expected: number, value: number, options?: WaitOptions): Promise<boolean> {
+    const { signal } = checkOptions(options);
     checkCount("expected", expected);
     checkCount("value", value);
     await this.#catchUp(signal);

@@ -1,4 +1,4 @@
-import { checkPath, childPath, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, checkPath, childPath, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { ensure, retry, unlessMissing } from "../shared/retry.ts";
 
@@ -6,7 +6,8 @@ import { ensure, retry, unlessMissing } from "../shared/retry.ts";
  * A number that nobody else gets, greater than every id returned before the call. Ids have gaps.
  * It is the zxid of a write, so it never conflicts or wraps, and a lost reply merely skips one.
  */
-export async function uniqueId(zk: Coordinator, path: string, { signal }: WaitOptions = {}): Promise<bigint> {
+export async function uniqueId(zk: Coordinator, path: string, options?: WaitOptions): Promise<bigint> {
+  const { signal } = checkOptions(options);
   const source = childPath(checkPath(path), "ids");
   for (;;) {
     const stat = await retry(zk, signal, () => zk.set(source, "", { signal }).catch(unlessMissing));

@@ -1,4 +1,4 @@
-import { baseName, type NodeData, type WaitOptions } from "@pocketzoo/client";
+import { baseName, checkOptions, type NodeData, type WaitOptions } from "@pocketzoo/client";
 import { Mirror } from "../caches/mirror.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { fromJson } from "../shared/json.ts";
@@ -21,8 +21,9 @@ export class ServiceDirectory<Value = unknown> extends Mirror<Instance<Value>> {
   }
 
   static async open<Value>(zk: Coordinator, path: string, options?: WaitOptions): Promise<ServiceDirectory<Value>> {
+    const { signal } = checkOptions(options);
     const directory = new ServiceDirectory<Value>(zk, path);
-    return directory.startUp(options?.signal, () => directory.mirror());
+    return directory.startUp(signal, () => directory.mirror());
   }
 
   /** In the order of their ids. */

@@ -1,10 +1,13 @@
 import {
   abortable,
+  checkOptions,
   checkPath,
   childPath,
   InvalidOptionError,
   ignore,
   NodeExistsError,
+  namesOf,
+  typeOf,
   Waiters,
   type WaitOptions,
 } from "@pocketzoo/client";
@@ -19,6 +22,8 @@ export interface RegisterOptions extends WaitOptions {
   /** The instance's name. By default it gets a unique one. */
   readonly id?: string | undefined;
 }
+
+const REGISTER_NAMES = namesOf<RegisterOptions>({ id: true, signal: true });
 
 /** Each client's latest registration by path. Two at work on one path would each take the other's node for their own. */
 const latestByClient = new WeakMap<Coordinator, Map<string, Registration>>();
@@ -45,9 +50,11 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
     zk: Coordinator,
     directory: string,
     value: Value,
-    { id = uniqueTag(zk, checkCoordinator(zk).session), signal }: RegisterOptions = {},
+    options?: RegisterOptions,
   ): Promise<Registration<Value>> {
-    if (typeof id !== "string" || id === "" || id.includes("/")) {
+    const { id = uniqueTag(zk, checkCoordinator(zk).session), signal } = checkOptions(options, REGISTER_NAMES);
+    if (typeof id !== "string") throw new InvalidOptionError(`The id must be a string, but it is ${typeOf(id)}.`);
+    if (id === "" || id.includes("/")) {
       throw new InvalidOptionError(`The id ${JSON.stringify(id)} must be a name without a slash.`);
     }
     const path = checkPath(childPath(checkPath(directory), id));
@@ -70,9 +77,10 @@ export class Registration<Value = unknown> extends Follower<FailureEvents> {
 
   /** Changes the value, for this session and later ones. Resolves once it, or a later one, is published. */
   async update(value: Value, options?: WaitOptions): Promise<void> {
+    const { signal } = checkOptions(options);
     this.#data = Buffer.from(toJson(value));
-    await abortable(this.reload(), options?.signal);
-    await this.#publication(options?.signal);
+    await abortable(this.reload(), signal);
+    await this.#publication(signal);
   }
 
   /** Safe to overlap: every write carries the latest value, and is followed by another look. */

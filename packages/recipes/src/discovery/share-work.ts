@@ -1,4 +1,4 @@
-import { checkPath, childPath, InvalidOptionError, onAbort } from "@pocketzoo/client";
+import { checkOptions, checkPath, childPath, InvalidOptionError, namesOf, onAbort } from "@pocketzoo/client";
 import { acquire, MUTEX } from "../locks/roles.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, TicketGrant } from "../shared/grant.ts";
@@ -21,6 +21,8 @@ export interface ShareOptions extends RegisterOptions {
   /** Works on one partition until its signal aborts. If it throws before that, it is started again after a pause. */
   readonly work: (assignment: Assignment) => unknown;
 }
+
+const SHARE_NAMES = namesOf<ShareOptions>({ partitions: true, work: true, id: true, signal: true });
 
 /** One member's share of some partitions. Each partition has a mutex, so members that disagree still never overlap. */
 export class WorkShare extends Running<FailureEvents> {
@@ -93,11 +95,12 @@ function lockOf(path: string, partition: string): string {
 
 /** Joins the group at `path`, which divides the partitions evenly among its members as they come and go. */
 export async function shareWork(zk: Coordinator, path: string, options: ShareOptions): Promise<WorkShare> {
+  const { id, signal } = checkOptions(options, SHARE_NAMES);
   if (!Array.isArray(options?.partitions) || typeof options.work !== "function") {
     throw new InvalidOptionError("shareWork needs partitions, a list of names, and work, a function.");
   }
   const partitions = [...new Set(options.partitions.map(String))];
   for (const partition of partitions) checkPath(lockOf(checkPath(path), partition));
-  const group = await joinGroup(zk, childPath(path, "members"), null, options);
+  const group = await joinGroup(zk, childPath(path, "members"), null, { id, signal });
   return new WorkShare(zk, path, group, { ...options, partitions });
 }

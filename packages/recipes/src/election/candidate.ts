@@ -1,5 +1,5 @@
-import { ignore, onAbort, Waiters, type WaitOptions } from "@pocketzoo/client";
-import { acquire, LEADER, type LockOptions } from "../locks/roles.ts";
+import { checkOptions, ignore, onAbort, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { acquire, checkLockOptions, LEADER, type LockOptions } from "../locks/roles.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, TicketGrant } from "../shared/grant.ts";
 import { type FailureEvents, Running } from "../shared/running.ts";
@@ -18,7 +18,8 @@ export class Candidate extends Running<CandidateEvents> {
   /** The latest place in line, whether it leads or waits. */
   #ticket: Ticket | undefined;
 
-  static async open(zk: Coordinator, path: string, { signal, data }: LockOptions = {}): Promise<Candidate> {
+  static async open(zk: Coordinator, path: string, options?: LockOptions): Promise<Candidate> {
+    const { signal, data } = checkLockOptions(options);
     const candidate = new Candidate(zk);
     const serve = (entered?: () => void) => candidate.#serve(path, data, entered);
     const enter = () =>
@@ -37,11 +38,12 @@ export class Candidate extends Running<CandidateEvents> {
 
   /** Resolves with the current term, or the next. */
   async elected(options?: WaitOptions): Promise<Grant> {
+    const { signal } = checkOptions(options);
     for (;;) {
       this.stopping.throwIfAborted();
       const { term } = this;
       if (term) return term;
-      await this.#changes.wait(options?.signal);
+      await this.#changes.wait(signal);
     }
   }
 

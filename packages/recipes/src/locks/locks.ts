@@ -1,15 +1,15 @@
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, TicketGrant } from "../shared/grant.ts";
-import { acquire, type LockOptions, MUTEX, READER, type Role, tryAcquire, WRITER } from "./roles.ts";
+import { acquire, checkLockOptions, type LockOptions, MUTEX, READER, type Role, tryAcquire, WRITER } from "./roles.ts";
 import { refuseReentry, runHolding, type Task } from "./scope.ts";
 
-async function take(zk: Coordinator, path: string, role: Role, options: LockOptions = {}): Promise<Grant> {
+async function take(zk: Coordinator, path: string, role: Role, options?: LockOptions): Promise<Grant> {
   refuseReentry(zk, path);
-  return new TicketGrant(await acquire(zk, path, role, options));
+  return new TicketGrant(await acquire(zk, path, role, checkLockOptions(options)));
 }
 
-async function tryTake(zk: Coordinator, path: string, role: Role, options: LockOptions = {}): Promise<Grant | null> {
-  const ticket = await tryAcquire(zk, path, role, options);
+async function tryTake(zk: Coordinator, path: string, role: Role, options?: LockOptions): Promise<Grant | null> {
+  const ticket = await tryAcquire(zk, path, role, checkLockOptions(options));
   return ticket && new TicketGrant(ticket);
 }
 

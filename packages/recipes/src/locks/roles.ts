@@ -1,4 +1,4 @@
-import { checkPath, type Data, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, checkPath, type Data, namesOf, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { leased } from "../shared/grant.ts";
 import { awaitTurn, handOver, rivalsAhead } from "../shared/line.ts";
@@ -8,6 +8,12 @@ import { contend, type Ticket } from "../shared/ticket.ts";
 export interface LockOptions extends WaitOptions {
   /** Stored in the contender's node, to tell an operator who it is. */
   readonly data?: Data | undefined;
+}
+
+const LOCK_NAMES = namesOf<LockOptions>({ data: true, signal: true });
+
+export function checkLockOptions(options: LockOptions | undefined): LockOptions {
+  return checkOptions(options, LOCK_NAMES);
 }
 
 /** A way of standing in line. The kinds are the node names that Curator and kazoo use. */

@@ -1,4 +1,4 @@
-import { checkInteger, checkPath, childPath, ignore } from "@pocketzoo/client";
+import { checkInteger, checkOptions, checkPath, childPath, ignore, namesOf } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, leased, TicketGrant } from "../shared/grant.ts";
 import { rivalsAmong } from "../shared/line.ts";
@@ -14,6 +14,12 @@ export interface PermitOptions extends LockOptions {
 
 const PERMIT: Role = { kind: "lease-", rivalKinds: ["lease-"] };
 
+const PERMIT_NAMES = namesOf<PermitOptions>({ permits: true, data: true, signal: true });
+
+function permitsIn(options: PermitOptions): number {
+  return checkInteger("permits", checkOptions(options, PERMIT_NAMES).permits as number, 1);
+}
+
 function leasesOf(path: string): string {
   return childPath(checkPath(path), "leases");
 }
@@ -25,7 +31,7 @@ function leasesOf(path: string): string {
  * The mutex under `locks` only keeps all waiters but one from waking at every release.
  */
 export async function acquirePermit(zk: Coordinator, path: string, options: PermitOptions): Promise<Grant> {
-  const permits = checkInteger("permits", options?.permits, 1);
+  const permits = permitsIn(options);
   const leases = leasesOf(path);
   const { signal, data } = options;
   refuseReentry(zk, leases, permits);
@@ -51,7 +57,7 @@ export async function acquirePermit(zk: Coordinator, path: string, options: Perm
 
 /** Resolves with null if no permit is free. */
 export async function tryAcquirePermit(zk: Coordinator, path: string, options: PermitOptions): Promise<Grant | null> {
-  const ticket = await tryAcquire(zk, leasesOf(path), PERMIT, options, checkInteger("permits", options?.permits, 1));
+  const ticket = await tryAcquire(zk, leasesOf(path), PERMIT, options, permitsIn(options));
   return ticket && new TicketGrant(ticket);
 }
 

@@ -10,7 +10,7 @@ import {
 import type { Coordinator } from "../shared/coordinator.ts";
 import { commitWhileHeld, type Holding, TicketGrant } from "../shared/grant.ts";
 import type { Ticket } from "../shared/ticket.ts";
-import { acquire, type LockOptions, MUTEX } from "./roles.ts";
+import { acquire, checkLockOptions, type LockOptions, MUTEX } from "./roles.ts";
 import { refuseReentry, runHolding, type Task } from "./scope.ts";
 
 /** Several mutexes, held and lost together. */
@@ -55,11 +55,8 @@ class TicketsGrant implements JointGrant {
 }
 
 /** Takes several mutexes. Every caller takes them in the order of their paths, so no two calls can deadlock. */
-export async function lockAll(
-  zk: Coordinator,
-  paths: readonly string[],
-  options: LockOptions = {},
-): Promise<JointGrant> {
+export async function lockAll(zk: Coordinator, paths: readonly string[], options?: LockOptions): Promise<JointGrant> {
+  const checked = checkLockOptions(options);
   if (!Array.isArray(paths) || paths.length === 0)
     throw new InvalidOptionError("Give a list of at least one lock's path.");
   const ordered = [...new Set(paths)].sort();
@@ -70,7 +67,7 @@ export async function lockAll(
   };
   try {
     while (tickets.length < ordered.length) {
-      tickets.push(await acquire(zk, ordered[tickets.length] as string, MUTEX, options));
+      tickets.push(await acquire(zk, ordered[tickets.length] as string, MUTEX, checked));
       // Holding a later lock while waiting for an earlier one could deadlock, so a loss starts everything over.
       const lost = tickets.find(({ signal }) => signal.aborted);
       if (lost) giveBack(lost.signal.reason);

@@ -1,6 +1,7 @@
 import {
   abortable,
   baseName,
+  checkOptions,
   NodeExistsError,
   NoNodeError,
   type Operation,
@@ -39,12 +40,13 @@ export class Delivery extends TicketGrant {
 
   /** Removes the item for good, in one transaction with `operations`. If they fail, the item returns to the queue. */
   async ack(operations: readonly Operation[] = [], options?: WaitOptions): Promise<void> {
+    const { signal } = checkOptions(options);
     if (!this.held) throw this.signal.reason;
     const { zk, session, farewell = [] } = this.#ticket;
     const write = () => zk.multi([...operations, ...farewell, { type: "delete", path: this.#itemPath }]);
     const lookUp = async () => ((await zk.exists(this.#itemPath)) ? undefined : []);
     const acked = this.#ticket.releaseThrough(() => writeOnce(zk, session, undefined, write, lookUp));
-    await abortable(acked, options?.signal);
+    await abortable(acked, signal);
   }
 }
 
@@ -60,8 +62,9 @@ export class Consumer extends Follower<FailureEvents> {
   }
 
   static async open(zk: Coordinator, path: string, options?: WaitOptions): Promise<Consumer> {
+    const { signal } = checkOptions(options);
     const consumer = new Consumer(zk, path);
-    return consumer.startUp(options?.signal, () => consumer.follow(path, { recursive: true }));
+    return consumer.startUp(signal, () => consumer.follow(path, { recursive: true }));
   }
 
   /** How many items this consumer knows of, claimed or not. */
@@ -70,7 +73,8 @@ export class Consumer extends Follower<FailureEvents> {
   }
 
   /** Waits for an item and claims it. */
-  async take({ signal }: WaitOptions = {}): Promise<Delivery> {
+  async take(options?: WaitOptions): Promise<Delivery> {
+    const { signal } = checkOptions(options);
     for (;;) {
       this.stopping.throwIfAborted();
       const entry = this.#backlog.next();

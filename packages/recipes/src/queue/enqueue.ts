@@ -1,4 +1,4 @@
-import { checkInteger, type Data, NoNodeError, type WaitOptions } from "@pocketzoo/client";
+import { checkInteger, checkOptions, type Data, NoNodeError, namesOf, type WaitOptions } from "@pocketzoo/client";
 import { type Coordinator, checkCoordinator, uniqueTag } from "../shared/coordinator.ts";
 import { commitOnce } from "../shared/once.ts";
 import { ensureLayout, itemPrefix, layoutOf, PRIORITY_MAX } from "./layout.ts";
@@ -8,9 +8,11 @@ export interface EnqueueOptions extends WaitOptions {
   readonly priority?: number | undefined;
 }
 
+const ENQUEUE_NAMES = namesOf<EnqueueOptions>({ priority: true, signal: true });
+
 /** Adds an item to the queue at `path`, once even if the reply is lost. */
-export async function enqueue(zk: Coordinator, path: string, data: Data, options: EnqueueOptions = {}): Promise<void> {
-  const { priority = 100, signal } = options;
+export async function enqueue(zk: Coordinator, path: string, data: Data, options?: EnqueueOptions): Promise<void> {
+  const { priority = 100, signal } = checkOptions(options, ENQUEUE_NAMES);
   const layout = layoutOf(path);
   checkCoordinator(zk);
   const prefix = itemPrefix(layout, checkInteger("priority", priority, 0, PRIORITY_MAX), uniqueTag(zk, zk.session));
