@@ -152,9 +152,6 @@ importers:
       '@pocketzoo/zab':
         specifier: workspace:*
         version: link:../zab
-      msgpackr:
-        specifier: 2.1.6
-        version: 2.1.6
       prom-client:
         specifier: 15.1.3
         version: 15.1.3

@@ -1,9 +1,9 @@
 /** The way of a write: each stage by itself on a batch, then the whole of it. */
 import assert from "node:assert/strict";
 import { type Caller, Planner, Tree } from "@pocketzoo/core";
-import { applyEntry, type Batch, encode } from "@pocketzoo/peer/logic";
+import { applyEntry, type Batch } from "@pocketzoo/peer/logic";
 import { FrameSplitter, Opcode, PASSWORD_BYTES, REQUEST_BYTES_MAX, Reader, Writer } from "@pocketzoo/protocol";
-import { DirectoryDisk, recover, Store } from "@pocketzoo/storage";
+import { DirectoryDisk, encode, recover, Store } from "@pocketzoo/storage";
 import { type Entry, makeZxid } from "@pocketzoo/zab";
 import { followerOf, startEmbedded } from "./harness/embedded.ts";
 import { pick, sample, times } from "./harness/measure.ts";

@@ -39,7 +39,7 @@ function resealed(name, random) {
   for (let body = reader.next(); body; body = reader.next()) bodies.push(body);
   const parts = [];
   const writer = BlockWriter.start({ write: (_, bytes) => parts.push(bytes) }, name);
-  for (const body of mutateOne(bodies, random)) writer.append(body);
+  for (const body of mutateOne(bodies, random)) writer.appendBytes(body);
   return Buffer.concat(parts);
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { encode } from "@pocketzoo/peer/logic";
 import { Writer } from "@pocketzoo/protocol";
+import { encode } from "@pocketzoo/storage";
 import { Link } from "../../packages/peer/src/logic/link.ts";
 import { member, RecordingWire } from "../data/bare-peer.ts";
 import { mutate, trickle } from "./mutation.ts";
@@ -41,8 +41,9 @@ const MESSAGES = [
     requests: bytes,
   },
   { type: "activity", sessionIds: [1, 2, 3] },
+  { type: "clientless" },
 ];
-const BODIES = MESSAGES.map((message) => Buffer.from(encode(message)));
+const BODIES = MESSAGES.map((message) => Buffer.from(encode([message])));
 const framed = (body) => new Writer().buffer(body).take();
 
 function newLink() {

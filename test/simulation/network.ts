@@ -29,14 +29,18 @@ export class SimulatedWire implements Wire {
     network.wires.add(this);
   }
 
-  write(bytes: Buffer) {
-    if (this.#isClosed) return;
+  /** Like a socket, it copies what it is given unless it is backed up. */
+  write(given: Buffer) {
+    if (this.#isClosed) return true;
+    const isCopied = this.unsentBytes === 0;
+    const bytes = isCopied ? Buffer.from(given) : given;
     const { random } = this.#network.world;
     const cut = random.chance(0.03) ? random.int(1, bytes.length) : bytes.length;
     this.unsentBytes += bytes.length;
     this.#packets.push(bytes.subarray(0, cut));
     if (cut < bytes.length) this.#packets.push(bytes.subarray(cut));
     this.travel();
+    return isCopied;
   }
 
   close() {
@@ -95,7 +99,7 @@ export class SimulatedWire implements Wire {
       const wasFull = this.unsentBytes > 16_384;
       this.unsentBytes -= packet.length;
       if (wasFull) this.owner.defer(() => this.listener.drained());
-      other.listener.received(packet);
+      other.listener.received(Buffer.from(packet));
     });
   }
 }

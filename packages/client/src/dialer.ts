@@ -20,7 +20,7 @@ export class Dialer {
 
   constructor(endpoints: readonly Endpoint[], runtime: Runtime) {
     this.#endpoints = endpoints
-      .map((endpoint) => ({ endpoint, rank: runtime.random() }))
+      .map((endpoint) => ({ endpoint, rank: runtime.random() - (endpoint.isPreferred ? 1 : 0) }))
       .sort((a, b) => a.rank - b.rank)
       .map(({ endpoint }) => endpoint);
     this.#runtime = runtime;

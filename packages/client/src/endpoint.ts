@@ -3,6 +3,8 @@ import type { Channel, ChannelListener } from "@pocketzoo/protocol";
 /** One way to reach one server. */
 export interface Endpoint {
   readonly name: string;
+  /** It is tried before those that are not. */
+  readonly isPreferred?: boolean;
   /** Writes may start at once. Failure to open is reported through `listener.closed(cause)`, never synchronously. */
   open(listener: ChannelListener): Channel & { readonly keeper?: Keeper };
 }

@@ -10,7 +10,7 @@ const NO_VIEW = new DataView(NO_BLOCK.buffer, 0, 0);
 /**
  * Appends ZooKeeper's big-endian fields to a growing buffer.
  *
- * Invariant: bytes handed out by `take` are never written again, so a socket may hold them as long as it needs.
+ * Invariant: bytes handed out by `take` are not written again before `recycle`, so a socket may hold them meanwhile.
  * Positions count from the first byte not yet taken, and stay valid until the next `take`.
  */
 export class Writer {
@@ -101,6 +101,12 @@ export class Writer {
     this.#start = this.#end;
     if (this.#block.length > 2 * BLOCK_BYTES_MAX) this.#use(NO_BLOCK, 0);
     return taken;
+  }
+
+  /** Starts over in the same memory. Nothing written so far may be in use any more. */
+  recycle(): void {
+    this.#start = 0;
+    this.#end = 0;
   }
 
   #ascii(value: string): boolean {

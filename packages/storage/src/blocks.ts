@@ -8,26 +8,14 @@
  * seed ties a block to its place: a copy of one, say inside a node's data, is not a block.
  */
 import { crc32 } from "node:zlib";
-import { Packr } from "msgpackr";
+import { encode, recycle } from "./codec.ts";
 import type { DiskFile } from "./disk.ts";
 import { damaged, UnsupportedFormatError } from "./errors.ts";
 
 export const FORMAT_VERSION = 1;
 export const HEADER_BYTES = 16;
 const BLOCK_HEADER_BYTES = 12;
-const COPIED_BYTES_MAX = 16 * 1024;
 const MAGIC = 0x505a4f4f;
-
-const packr = new Packr({ useRecords: false });
-
-export function encodeBody(value: unknown): Buffer {
-  return packr.pack(value);
-}
-
-/** Byte strings in the result are views into `body`. */
-export function decodeBody<Value>(body: Uint8Array): Value {
-  return packr.unpack(body);
-}
 
 function checksum(body: Uint8Array, salt: number, offset: number): number {
   const seed = (salt + offset + body.length) >>> 0;
@@ -59,17 +47,30 @@ export class BlockWriter {
     return new BlockWriter(file, salt, HEADER_BYTES);
   }
 
-  append(body: Uint8Array): void {
-    // A short body is cheaper to copy than to write with a call of its own.
-    const isCopied = body.length <= COPIED_BYTES_MAX;
-    const block = Buffer.allocUnsafe(BLOCK_HEADER_BYTES + (isCopied ? body.length : 0));
-    block.writeUInt32BE(this.salt, 0);
-    block.writeUInt32BE(body.length, 4);
-    block.writeUInt32BE(checksum(body, this.salt, this.offset), 8);
-    if (isCopied) block.set(body, BLOCK_HEADER_BYTES);
-    this.file.write(this.offset, block);
-    if (!isCopied) this.file.write(this.offset + BLOCK_HEADER_BYTES, body);
-    this.offset += BLOCK_HEADER_BYTES + body.length;
+  appendBytes(body: Uint8Array): void {
+    const header = Buffer.allocUnsafe(BLOCK_HEADER_BYTES);
+    this.#describe(body, header);
+    this.#write(header);
+    this.#write(body);
+  }
+
+  /** In msgpack, with one write. */
+  appendValue(value: unknown): void {
+    const block = encode(value, BLOCK_HEADER_BYTES);
+    this.#describe(block.subarray(BLOCK_HEADER_BYTES), block);
+    this.#write(block);
+    recycle(block);
+  }
+
+  #describe(body: Uint8Array, header: Buffer): void {
+    header.writeUInt32BE(this.salt, 0);
+    header.writeUInt32BE(body.length, 4);
+    header.writeUInt32BE(checksum(body, this.salt, this.offset), 8);
+  }
+
+  #write(bytes: Uint8Array): void {
+    this.file.write(this.offset, bytes);
+    this.offset += bytes.length;
   }
 }
 

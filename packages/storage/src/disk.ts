@@ -18,6 +18,7 @@ export interface DiskFile {
   size(): number;
   /** Fewer bytes only at the end of the file. The caller owns the result. */
   read(offset: number, length: number): Buffer;
+  /** Keeps no hold on `bytes`. */
   write(offset: number, bytes: Uint8Array): void;
   truncate(size: number): void;
   /** Makes the contents durable. */

@@ -1,4 +1,5 @@
 export { type ByteSink, FORMAT_VERSION, sourceOf } from "./blocks.ts";
+export { decode, encode, recycle } from "./codec.ts";
 export { claimDataDir, refuseZooKeeperData } from "./data-dir.ts";
 export { DirectoryDisk, openFile, syncDirectory } from "./directory-disk.ts";
 export { type Disk, type DiskFile, withFile } from "./disk.ts";
@@ -10,4 +11,4 @@ export { MemoryDisk, type MemoryFiles } from "./memory-disk.ts";
 export { type Layout, type Recovery, type RecoveryOptions, recover } from "./recovery.ts";
 export { type Seed, seed } from "./seed.ts";
 export { readSnapshot, SnapshotWriter } from "./snapshot-file.ts";
-export { DEFAULT_SEGMENT_BYTES, Store } from "./store.ts";
+export { Store } from "./store.ts";

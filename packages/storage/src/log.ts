@@ -8,7 +8,8 @@
  * and a bad block with a good one after it is damage.
  */
 import type { Entry, Membership, Write, Zxid } from "@pocketzoo/zab";
-import { type BlockWriter, decodeBody, encodeBody } from "./blocks.ts";
+import type { BlockWriter } from "./blocks.ts";
+import { decode } from "./codec.ts";
 
 const APPEND = 0;
 const TRUNCATE = 1;
@@ -27,7 +28,7 @@ function toRecord(write: LogWrite): LogRecord {
 }
 
 export function decodeLogBlock(body: Uint8Array): LogWrite[] {
-  return decodeBody<LogRecord[]>(body).map((record): LogWrite => {
+  return decode<LogRecord[]>(body).map((record): LogWrite => {
     if (record[0] === TRUNCATE) return { kind: "truncate", zxid: record[1] };
     const entries = record[2].map(
       ([zxid, previous, payload, membership]): Entry => ({ zxid, previous, payload, membership }),
@@ -81,9 +82,9 @@ export class SegmentWriter {
   /** Returns once the writes are durable. */
   append(writes: readonly LogWrite[]): void {
     const blocks = this.#blocks;
-    const body = encodeBody(writes.map(toRecord));
-    blocks.append(body);
-    if (blocks.offset > this.#paddedTo && body.length < SMALL_BLOCK_BYTES) {
+    const start = blocks.offset;
+    blocks.appendValue(writes.map(toRecord));
+    if (blocks.offset > this.#paddedTo && blocks.offset - start < SMALL_BLOCK_BYTES) {
       const padding = Buffer.alloc(Math.min(blocks.offset, PADDING_BYTES_MAX));
       blocks.file.write(blocks.offset, padding);
       this.#paddedTo = blocks.offset + padding.length;

@@ -4,13 +4,14 @@
  * disk that was given up stay untouched beside the new ones.
  */
 import type { DiskId, EpochRecord, PeerId, Zxid } from "@pocketzoo/zab";
-import { BlockReader, BlockWriter, decodeBody, encodeBody, sourceOf } from "./blocks.ts";
+import { BlockReader, BlockWriter, sourceOf } from "./blocks.ts";
+import { decode } from "./codec.ts";
 import { type Disk, readWhole, withFile } from "./disk.ts";
 import { damaged } from "./errors.ts";
 
 export const MANIFEST_NAME = "manifest";
 
-export interface SealedSegment {
+interface SealedSegment {
   readonly name: string;
   readonly bytes: number;
   /** No entry in it is above this. */
@@ -63,14 +64,14 @@ export function readManifest(disk: Disk): Manifest | undefined {
   }
   const body = new BlockReader(sourceOf(readWhole(disk, MANIFEST_NAME)), path).next();
   if (!body) throw damaged(path, "it fails its checksum");
-  return decodeBody(body);
+  return decode(body);
 }
 
 /** Every file that it names must be durable already, name included. */
 export function writeManifest(disk: Disk, manifest: Manifest): void {
   const draft = `${MANIFEST_NAME}.new`;
   withFile(disk.create(draft), (file) => {
-    BlockWriter.start(file, MANIFEST_NAME).append(encodeBody(manifest));
+    BlockWriter.start(file, MANIFEST_NAME).appendValue(manifest);
     file.sync();
   });
   disk.rename(draft, MANIFEST_NAME);

@@ -3,7 +3,8 @@
  * block as its trailer. A backup is the same file.
  */
 import type { Checkpoint } from "@pocketzoo/zab";
-import { BlockReader, BlockWriter, type ByteSink, type ByteSource, decodeBody, encodeBody } from "./blocks.ts";
+import { BlockReader, BlockWriter, type ByteSink, type ByteSource } from "./blocks.ts";
+import { decode } from "./codec.ts";
 import { damaged } from "./errors.ts";
 
 /** Syncing as it goes keeps the last sync short, and with it the wait of any append queued behind. */
@@ -19,18 +20,18 @@ export class SnapshotWriter {
     this.name = name;
     this.checkpoint = checkpoint;
     this.#blocks = BlockWriter.start(file, name);
-    this.#blocks.append(encodeBody(checkpoint));
+    this.#blocks.appendValue(checkpoint);
   }
 
   add(chunk: Uint8Array): void {
-    if (chunk.length > 0) this.#blocks.append(chunk);
+    if (chunk.length > 0) this.#blocks.appendBytes(chunk);
     if (this.#blocks.offset - this.#syncedTo < UNSYNCED_BYTES_MAX) return;
     this.#blocks.file.sync();
     this.#syncedTo = this.#blocks.offset;
   }
 
   finish(): void {
-    this.#blocks.append(new Uint8Array(0));
+    this.#blocks.appendBytes(new Uint8Array(0));
     this.#blocks.file.sync();
     this.close();
   }
@@ -48,7 +49,7 @@ export function readSnapshot(source: ByteSource, path: string, onChunk: (chunk: 
     if (!body) throw damaged(path, `the block at byte ${blocks.offset} is missing or fails its checksum`);
     return body;
   };
-  const checkpoint = decodeBody<Checkpoint>(next());
+  const checkpoint = decode<Checkpoint>(next());
   for (let chunk = next(); chunk.length > 0; chunk = next()) onChunk(chunk);
   return checkpoint;
 }

@@ -6,7 +6,7 @@ import { fileName, isSegmentName, leftovers, type Manifest, writeManifest } from
 import type { Layout } from "./recovery.ts";
 import { SnapshotWriter } from "./snapshot-file.ts";
 
-export const DEFAULT_SEGMENT_BYTES: number = 16 * 1024 * 1024;
+const DEFAULT_SEGMENT_BYTES: number = 16 * 1024 * 1024;
 /**
  * Segments that a snapshot has covered are kept to be written over, which is several times cheaper than growing a file.
  * A new name brings a new salt, so what they held before is no longer a block.

@@ -1,9 +1,10 @@
 import { InconsistentTreeError, Tree, TreeLoader } from "@pocketzoo/core";
-import { applyEntry, decode } from "@pocketzoo/peer/logic";
+import { applyEntry } from "@pocketzoo/peer/logic";
 import {
   DataDamagedError,
   type Disk,
   type DiskFile,
+  decode,
   inspect,
   type Manifest,
   readSnapshot,

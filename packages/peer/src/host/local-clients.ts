@@ -16,6 +16,8 @@ export function localEndpoint(actor: Actor, identities: readonly Identity[] = LO
   const { id, maxStallMs } = actor.configuration.settings;
   return {
     name: `peer ${id}`,
+    // A write made there takes the fewest messages.
+    isPreferred: actor.state.role === "leading",
     open(listener) {
       const { port1, port2 } = new MessageChannel();
       const lease = new SharedLease();

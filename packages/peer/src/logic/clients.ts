@@ -5,18 +5,19 @@ import { type Environment, randomId, type Wire } from "./environment.ts";
 import type { Counters } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
 import type { Submitter } from "./submitter.ts";
+import type { Turns } from "./turns.ts";
 
 /** How long a peer without a leader keeps a TCP client waiting, and waits itself before it turns read-only. */
 const LEADERLESS_MS_MAX = 2000;
 /** Then heartbeats, commits and cheap reads get their turn. */
 const COSTLY_READS_MS_PER_TURN = 10;
 
-export interface ClientsHost {
+interface ClientsHost {
   readonly settings: Settings;
   readonly environment: Environment;
   readonly counters: Counters;
   readonly submitter: Submitter;
-  requestTurn(): void;
+  readonly turns: Turns;
   answerWord(word: string): string;
 }
 
@@ -28,7 +29,7 @@ export class Clients implements ClientsHost {
   readonly environment: Environment;
   readonly counters: Counters;
   readonly submitter: Submitter;
-  readonly requestTurn: () => void;
+  readonly turns: Turns;
   readonly answerWord: (word: string) => string;
   /** In sync with an established leader. Otherwise connections are held, and nothing is answered. */
   isServing = false;
@@ -40,6 +41,8 @@ export class Clients implements ClientsHost {
   readonly #countByHost = new Map<string, number>();
   #lastConnectionId: number;
   #dirty: Connection[] = [];
+  /** Since when each has held replies back, the oldest first. */
+  readonly #lingering = new Map<Connection, number>();
   readonly #blocked = new Set<Connection>();
   #leaderlessMs = 0;
   #goal: readonly Member[] = [];
@@ -50,7 +53,7 @@ export class Clients implements ClientsHost {
     this.environment = host.environment;
     this.counters = host.counters;
     this.submitter = host.submitter;
-    this.requestTurn = host.requestTurn;
+    this.turns = host.turns;
     this.answerWord = host.answerWord;
     this.#lastConnectionId = randomId(host.environment);
     this.#tree = this.#attach(tree);
@@ -132,12 +135,18 @@ export class Clients implements ClientsHost {
 
   hasTimeForCostlyRead(): boolean {
     if (this.costlyReadsMs < COSTLY_READS_MS_PER_TURN) return true;
-    this.requestTurn();
+    this.turns.request();
     return false;
   }
 
   flushLater(connection: Connection): void {
     this.#dirty.push(connection);
+  }
+
+  /** For replies that can share a write with one that is about to commit. */
+  flushSoon(connection: Connection): void {
+    if (!this.#lingering.has(connection)) this.#lingering.set(connection, this.environment.monotonicMs());
+    this.turns.request();
   }
 
   resumeLater(connection: Connection): void {
@@ -156,7 +165,11 @@ export class Clients implements ClientsHost {
     }
     const dirty = this.#dirty;
     this.#dirty = [];
-    for (const connection of dirty) connection.flush();
+    for (const connection of dirty) this.#flush(connection);
+    for (const [connection, sinceMs] of this.#lingering) {
+      if (this.turns.linger(sinceMs)) break;
+      this.#flush(connection);
+    }
   }
 
   /** For the reconfig that the entry being applied accepts. There is one at a time. */
@@ -171,6 +184,11 @@ export class Clients implements ClientsHost {
     }
     this.#reconfigWaiter?.(this.#goal, members);
     this.#reconfigWaiter = undefined;
+  }
+
+  #flush(connection: Connection): void {
+    this.#lingering.delete(connection);
+    connection.flush();
   }
 
   #isOverdue({ state, openedAtMs, timeoutMs, arrival }: Connection, nowMs: number): boolean {

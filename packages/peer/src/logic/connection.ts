@@ -130,7 +130,7 @@ export class Connection implements Client, WireListener {
     if (this.output.length === 0 || this.state === "closed") return;
     if (this.#wire.unsentBytes > this.#clients.settings.clients.unsentBytesMax)
       this.#refuse("it does not read its replies");
-    else this.#wire.write(this.output.take());
+    else if (this.#wire.write(this.output.take())) this.output.recycle();
   }
 
   /** Sends what was answered, and ends. */
@@ -174,7 +174,8 @@ export class Connection implements Client, WireListener {
       this.#refuse(error.message);
       return;
     }
-    this.flush();
+    if (isBlocked || this.#pendingWrites === 0) this.flush();
+    else if (this.output.length > 0) this.#clients.flushSoon(this);
     if ((this.state as Connection["state"]) === "closed") return;
     if (isBlocked) this.#clients.resumeLater(this);
     const shouldPause = isBlocked && this.#input.unreadBytes > UNREAD_BYTES_HIGH;
@@ -211,7 +212,7 @@ export class Connection implements Client, WireListener {
       if (isBlocked) break;
       isBlocked = --this.#turnBudget < 0 || this.output.length > outputRoom;
       if (isBlocked) {
-        clients.requestTurn();
+        clients.turns.request();
         break;
       }
       const frame = this.#held ?? this.#input.next();
@@ -262,7 +263,7 @@ export class Connection implements Client, WireListener {
       this.#pendingWrites++;
       this.#lastWrite = new PendingWrite(this, xid);
       submitter.submitFrame(this, this.#lastWrite, frame.source, start - 4, frame.end);
-      this.#clients.requestTurn();
+      this.#clients.turns.request();
       return true;
     }
 

@@ -9,6 +9,8 @@ export interface Wire extends Channel {
   listener: WireListener;
   /** Present on an accepted link whose other end showed a certificate. */
   isCertifiedFor?(host: string): boolean;
+  /** Returns whether it is finished with all that it was ever given, so that the caller may use those bytes again. */
+  write(bytes: Buffer): boolean;
   pause(): void;
   resume(): void;
 }
@@ -35,6 +37,7 @@ export interface Environment {
   randomBytes(length: number): Buffer;
   /** Runs `task` after the input that has already arrived. */
   defer(task: () => void): void;
+  after(delayMs: number, task: () => void): void;
   /** Writes may start at once. A failure is reported to the listener, later. */
   dial(id: PeerId, address: string): Wire;
   /** Makes the writes durable, in order. If that is done on return, returns the time taken; if not, calls `persisted`. */

@@ -141,7 +141,7 @@ export class Gate {
   #submit(request: Buffer, settle: (tree: Tree) => void): void {
     this.#connection.state = "waiting";
     this.#clients.submitter.submit(this.#connection, { settle }, request);
-    this.#clients.requestTurn();
+    this.#clients.turns.request();
   }
 
   #reopen(): void {

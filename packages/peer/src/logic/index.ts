@@ -1,7 +1,6 @@
 /** The peer without threads, sockets or clocks, for a simulator or another host to drive. */
 export { SUPER } from "./authentication.ts";
 export type { Batch } from "./batch.ts";
-export { decode, encode } from "./codec.ts";
 export type { Arrival } from "./connection.ts";
 export { DEAF, type Environment, type LogFields, type LogLevel, type Wire, type WireListener } from "./environment.ts";
 export { Keeper, type Lease } from "./keeper.ts";

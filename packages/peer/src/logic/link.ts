@@ -3,11 +3,12 @@
  *
  *   "PZOO" | format version: int | sender: int | intended receiver: int | sender's process life: long
  *
- * Every later one is a msgpack `PeerMessage`.
+ * Every later one is a msgpack array of `PeerMessage`s.
  */
+
 import { FrameSplitter, MarshallingError, type Reader, Writer } from "@pocketzoo/protocol";
+import { decode, encode, recycle } from "@pocketzoo/storage";
 import type { PeerId } from "@pocketzoo/zab";
-import { decode, encodeFrame } from "./codec.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { isPeerMessage, type PeerMessage } from "./peer-messages.ts";
 import { parseAddress } from "./server-lines.ts";
@@ -15,9 +16,8 @@ import { parseAddress } from "./server-lines.ts";
 export const LINK_FORMAT_VERSION = 1;
 const MAGIC = 0x505a4f4f;
 const HELLO_BYTES_MAX = 256;
-const MESSAGE_BYTES_MAX = 128 * 1024 * 1024;
-/** A shorter frame is cheaper to copy than to write with a call of its own. */
-const JOINED_BYTES_MAX = 64 * 1024;
+const FRAME_BYTES_MAX = 128 * 1024 * 1024;
+const PREFIX_BYTES = 4;
 
 export interface Hello {
   readonly version: number;
@@ -38,11 +38,12 @@ export class Link implements WireListener {
   readonly dialled: PeerId | undefined;
   hello: Hello | undefined;
   ageTicks = 0;
+  flushedAtMs = 0;
 
   readonly #wire: Wire;
   readonly #owner: LinkOwner;
   readonly #input = new FrameSplitter(HELLO_BYTES_MAX);
-  #frames: Buffer[] = [];
+  #queued: PeerMessage[] = [];
   #isClosed = false;
 
   constructor(wire: Wire, owner: LinkOwner, dialled?: PeerId) {
@@ -54,6 +55,10 @@ export class Link implements WireListener {
 
   get unsentBytes(): number {
     return this.#wire.unsentBytes;
+  }
+
+  get hasQueued(): boolean {
+    return this.#queued.length > 0;
   }
 
   /** With certificates, whether the other end is entitled to one of these addresses. */
@@ -70,15 +75,14 @@ export class Link implements WireListener {
   }
 
   send(message: PeerMessage): void {
-    this.#frames.push(encodeFrame(message));
+    this.#queued.push(message);
   }
 
   flush(): void {
-    const frames = this.#frames;
-    if (frames.length === 0) return;
-    this.#frames = [];
-    const isWorthJoining = frames.length > 1 && frames.every(({ length }) => length < JOINED_BYTES_MAX);
-    for (const bytes of isWorthJoining ? [Buffer.concat(frames)] : frames) this.#wire.write(bytes);
+    const frame = encode(this.#queued, PREFIX_BYTES);
+    this.#queued = [];
+    frame.writeInt32BE(frame.length - PREFIX_BYTES);
+    if (this.#wire.write(frame)) recycle(frame);
   }
 
   close(): void {
@@ -93,10 +97,10 @@ export class Link implements WireListener {
       const next = this.#next();
       if (!next) return;
       if (this.hello) {
-        this.#owner.received(this.hello.from, next as PeerMessage);
+        for (const message of next as PeerMessage[]) this.#owner.received(this.hello.from, message);
       } else {
         this.hello = next as Hello;
-        this.#input.frameBytesMax = MESSAGE_BYTES_MAX;
+        this.#input.frameBytesMax = FRAME_BYTES_MAX;
         this.#owner.greeted(this, this.hello);
       }
     }
@@ -111,10 +115,10 @@ export class Link implements WireListener {
 
   drained(): void {}
 
-  #next(): Hello | PeerMessage | undefined {
+  #next(): Hello | PeerMessage[] | undefined {
     try {
       const frame = this.#input.next();
-      return frame && (this.hello ? readMessage(frame) : readHello(frame));
+      return frame && (this.hello ? readMessages(frame) : readHello(frame));
     } catch {
       this.#owner.broke(this, "it does not speak Pocketzoo's peer protocol");
       return undefined;
@@ -127,8 +131,8 @@ function readHello(frame: Reader): Hello {
   return { version: frame.int(), from: frame.int(), to: frame.int(), life: frame.longAsNumber() };
 }
 
-function readMessage({ source, offset, end }: Reader): PeerMessage {
-  const message = decode(source.subarray(offset, end));
-  if (!isPeerMessage(message)) throw new MarshallingError("This is not a peer message.");
-  return message;
+function readMessages({ source, offset, end }: Reader): PeerMessage[] {
+  const messages = decode(source.subarray(offset, end));
+  if (Array.isArray(messages) && messages.every(isPeerMessage)) return messages;
+  throw new MarshallingError("These are not peer messages.");
 }

@@ -10,7 +10,7 @@ const OPENING_LINKS_MAX = 256;
 /** Far above what the windows allow: a peer that lets this much pile up is not reading. */
 const UNSENT_BYTES_MAX = 256 * 1024 * 1024;
 
-export interface LinkEvents {
+interface LinkEvents {
   up(peer: PeerId): void;
   down(peer: PeerId): void;
   heard(from: PeerId): void;
@@ -81,8 +81,12 @@ export class Links implements LinkOwner {
     this.#up.get(to)?.send(message);
   }
 
-  flush(): void {
-    for (const link of this.#up.values()) link.flush();
+  flush(mayWait: (peer: PeerId, flushedAtMs: number) => boolean): void {
+    for (const [peer, link] of this.#up) {
+      if (!link.hasQueued || mayWait(peer, link.flushedAtMs)) continue;
+      link.flushedAtMs = this.#environment.monotonicMs();
+      link.flush();
+    }
   }
 
   drop(peer: PeerId, cause: string): void {

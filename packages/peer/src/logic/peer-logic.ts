@@ -1,5 +1,6 @@
 import { type Tree, TreeLoader } from "@pocketzoo/core";
 import { type ErrorCode, Writer } from "@pocketzoo/protocol";
+import { decode } from "@pocketzoo/storage";
 import {
   type Delivery,
   invariant,
@@ -12,12 +13,11 @@ import {
 } from "@pocketzoo/zab";
 import { InternalOpcode } from "./batch.ts";
 import { Clients } from "./clients.ts";
-import { decode } from "./codec.ts";
 import type { Arrival } from "./connection.ts";
 import type { Environment, Wire } from "./environment.ts";
 import { Links } from "./links.ts";
 import { Counters } from "./metrics.ts";
-import type { Activity, PeerMessage, Submission } from "./peer-messages.ts";
+import type { PeerMessage } from "./peer-messages.ts";
 import { applyEntry, snapshotOf } from "./replicated-tree.ts";
 import { noteReport } from "./reports.ts";
 import { Sequencer } from "./sequencer.ts";
@@ -25,13 +25,14 @@ import type { Settings } from "./settings.ts";
 import type { Startup } from "./startup.ts";
 import { type PeerState, type PeerStatus, stateOf, statusOf } from "./status.ts";
 import { Submitter } from "./submitter.ts";
+import { Turns } from "./turns.ts";
 import { answerWord } from "./words.ts";
 
 /**
  * A whole peer, without I/O: it joins ZAB, the tree, links and client connections.
  *
  * Input only changes state and asks for a turn. A turn then does everything that has become due, once: so batches grow
- * with the load, and nothing waits on a timer. Whatever a method throws is a broken invariant, and must stop the peer.
+ * with the load. Whatever a method throws is a broken invariant, and must stop the peer.
  */
 export class PeerLogic {
   readonly settings: Settings;
@@ -41,6 +42,7 @@ export class PeerLogic {
 
   readonly #environment: Environment;
   readonly #links: Links;
+  readonly #turns: Turns;
   readonly #submitter: Submitter;
   /** Exists while this peer is an established leader. */
   #sequencer: Sequencer | undefined;
@@ -51,8 +53,9 @@ export class PeerLogic {
   #incoming: TreeLoader | undefined;
   /** Members that another peer told this one of, while it had no leader. */
   #directions: readonly Member[] = [];
+  /** The peers that have said that they have no clients, and have submitted nothing since. */
+  readonly #clientless = new Set<PeerId>();
   #lastTickMs: number;
-  #isTurnRequested = false;
   #isClosed = false;
 
   constructor(settings: Settings, environment: Environment, { tree, stored }: Startup) {
@@ -62,6 +65,7 @@ export class PeerLogic {
     this.#environment = environment;
     this.#lastTickMs = environment.monotonicMs();
     this.zab = new Zab({ id, members, stored, limits, openSnapshot: () => snapshotOf(this.tree) });
+    this.#turns = new Turns(environment, () => this.#turn());
     this.#submitter = new Submitter(environment, batchOutcomesMax, counters.writeLatency);
     this.clients = new Clients(
       {
@@ -69,7 +73,7 @@ export class PeerLogic {
         environment,
         counters,
         submitter: this.#submitter,
-        requestTurn: this.#requestTurn,
+        turns: this.#turns,
         answerWord: (word) => answerWord(word, this),
       },
       tree,
@@ -115,14 +119,15 @@ export class PeerLogic {
     if (this.#state.role !== "looking") this.#directLostPeers(members);
     const sessionIds = this.clients.tick(elapsedMs);
     if (sessionIds.length > 0) this.#sendToLeader({ type: "activity", sessionIds });
+    if (this.clients.connections.size === 0) this.#sendToLeader({ type: "clientless" });
     this.#sequencer?.tick(elapsedMs);
-    this.#requestTurn();
+    this.#turns.request();
   }
 
   /** The next `count` writes are durable, and took the disk `tookMs`. */
   persisted(count: number, tookMs: number): void {
     this.#confirm(count, tookMs);
-    this.#requestTurn();
+    this.#turns.request();
   }
 
   /** Ends a session as if it had timed out. `done` is not called if this peer installs a snapshot first. */
@@ -130,7 +135,7 @@ export class PeerLogic {
     const request = new Writer().int(InternalOpcode.expire).longFromNumber(sessionId).take();
     const settle = (tree: Tree): void => done(tree.applyNext());
     this.#submitter.submit({ sessionId: 0, connectionId: 0, identities: [] }, { settle }, request);
-    this.#requestTurn();
+    this.#turns.request();
   }
 
   dropLink(peer: PeerId): void {
@@ -148,14 +153,27 @@ export class PeerLogic {
 
   #tell(input: () => void): void {
     input();
-    this.#requestTurn();
+    this.#turns.request();
   }
 
   #receive(from: PeerId, message: PeerMessage): void {
-    if (message.type === "submit") this.#sequencer?.take(message);
-    else if (message.type === "activity") for (const id of message.sessionIds) this.#sequencer?.sessions.touch(id);
-    else if (message.type === "directions") this.#directions = message.members;
-    else this.zab.receive(from, message);
+    switch (message.type) {
+      case "submit":
+        this.#clientless.delete(from);
+        this.#sequencer?.take(message);
+        break;
+      case "activity":
+        for (const id of message.sessionIds) this.#sequencer?.sessions.touch(id);
+        break;
+      case "clientless":
+        this.#clientless.add(from);
+        break;
+      case "directions":
+        this.#directions = message.members;
+        break;
+      default:
+        this.zab.receive(from, message);
+    }
   }
 
   /** The leader dials every member, but a peer that is not one yet must find the leader by itself. */
@@ -166,20 +184,13 @@ export class PeerLogic {
     }
   }
 
-  #sendToLeader(message: Submission | Activity): void {
+  #sendToLeader(message: PeerMessage): void {
     const { leader } = this.zab;
     if (leader === this.settings.id) this.#receive(leader, message);
     else if (leader !== undefined) this.#links.send(leader, message);
   }
 
-  readonly #requestTurn = (): void => {
-    if (this.#isTurnRequested) return;
-    this.#isTurnRequested = true;
-    this.#environment.defer(this.#turn);
-  };
-
-  readonly #turn = (): void => {
-    this.#isTurnRequested = false;
+  #turn(): void {
     if (this.#isClosed) return;
     const { zab } = this;
     if (this.#servingAttempt === zab.attempt) {
@@ -188,13 +199,15 @@ export class PeerLogic {
     }
 
     // Writes that are durable at once let acknowledgements and commits leave with this turn's other messages.
-    if (this.#carryOut(zab.takeWork()) && this.#carryOut(zab.takeWork())) this.#requestTurn();
+    if (this.#carryOut(zab.takeWork()) && this.#carryOut(zab.takeWork())) this.#turns.request();
 
     this.#followRole();
     this.clients.endTurn();
-    this.#links.flush();
-    if (this.#sequencer?.caughtUp()) this.#requestTurn();
-  };
+    // Nobody waits for a follower that has no clients and that the quorum can spare. To ZAB this is a slower link.
+    const spare = zab.spareAmong(this.#clientless);
+    this.#links.flush((peer, flushedAtMs) => spare.has(peer) && this.#turns.linger(flushedAtMs));
+    if (this.#sequencer?.caughtUp()) this.#turns.request();
+  }
 
   /** Returns whether it made writes durable. */
   #carryOut({ drops, sends, writes, reports, deliveries, hasMore }: Work): boolean {
@@ -204,7 +217,7 @@ export class PeerLogic {
     if (tookMs !== undefined) this.#confirm(writes.length, tookMs);
     for (const report of reports) noteReport(report, this.counters, this.#environment);
     for (const delivery of deliveries) this.#apply(delivery);
-    if (hasMore) this.#requestTurn();
+    if (hasMore) this.#turns.request();
     return tookMs !== undefined;
   }
 
@@ -234,13 +247,14 @@ export class PeerLogic {
       this.#sequencer =
         sequencerAttempt === undefined
           ? undefined
-          : new Sequencer(zab, this.tree, settings, this.#environment, counters.commitLatency);
+          : new Sequencer(zab, this.tree, settings, this.#environment, this.#turns, counters.commitLatency);
     }
 
     const state = stateOf(zab);
     const servingAttempt = state.role === "looking" ? undefined : zab.attempt;
     if (servingAttempt !== this.#servingAttempt) {
       this.#servingAttempt = servingAttempt;
+      this.#clientless.clear();
       this.clients.setServing(servingAttempt !== undefined);
       if (servingAttempt !== undefined) this.#startServing(state);
     }
@@ -256,7 +270,7 @@ export class PeerLogic {
     this.#directions = [];
     this.counters.elections++;
     this.counters.resubmissions += this.#submitter.resubmit();
-    this.#requestTurn();
+    this.#turns.request();
     this.#environment.log("info", role === "leading" ? "Leading" : `Following peer ${leader}`, { role, epoch });
 
     const ids = ({ members }: Pick<Membership, "members">): string =>

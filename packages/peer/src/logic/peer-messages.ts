@@ -24,13 +24,18 @@ export interface Activity {
   readonly sessionIds: readonly number[];
 }
 
+/** The sender has no clients, until it next submits. */
+export interface Clientless {
+  readonly type: "clientless";
+}
+
 /** For a peer that is looking for the leader, and may never have heard of it. */
 export interface Directions {
   readonly type: "directions";
   readonly members: readonly Member[];
 }
 
-export type PeerMessage = Message | Submission | Activity | Directions;
+export type PeerMessage = Message | Submission | Activity | Clientless | Directions;
 
 type Check = (value: unknown) => boolean;
 
@@ -87,6 +92,7 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
   upToDate: { committed: zxid },
   submit: { epoch: count, life: count, sequence: count, runs: listOf(run), requests: bytes },
   activity: { sessionIds: listOf(count) },
+  clientless: {},
   directions: { members },
 };
 

@@ -1,8 +1,9 @@
 /** How a tree is carried by ZAB: entries are batches of outcomes, and snapshot chunks are msgpack slices. */
+
 import type { Tree } from "@pocketzoo/core";
+import { decode, encode } from "@pocketzoo/storage";
 import { counterAfter, counterOf, type Entry, epochOf, type SnapshotSource } from "@pocketzoo/zab";
 import type { Batch } from "./batch.ts";
-import { decode, encode } from "./codec.ts";
 import { configText } from "./server-lines.ts";
 import type { Submitter } from "./submitter.ts";
 

@@ -1,18 +1,20 @@
 import { type Caller, CONFIG_PATH, Planner, type Tree } from "@pocketzoo/core";
 import { ErrorCode, Opcode, Permission, Queue, Reader } from "@pocketzoo/protocol";
+import { encode } from "@pocketzoo/storage";
 import { counterOf, epochOf, type Member, type Membership, type Zab, type Zxid } from "@pocketzoo/zab";
 import { type Batch, InternalOpcode, type Origin } from "./batch.ts";
-import { encode } from "./codec.ts";
 import type { Environment } from "./environment.ts";
 import type { Histogram } from "./metrics.ts";
 import type { Submission } from "./peer-messages.ts";
 import { readGoal } from "./reconfig-request.ts";
 import { SessionClock } from "./session-clock.ts";
 import type { Settings } from "./settings.ts";
+import type { Turns } from "./turns.ts";
 
 const XID_BYTES = 4;
-/** Further writes wait and share a batch, since a batch costs every peer a message and an fsync. */
-const BATCHES_IN_FLIGHT_MAX = 2;
+const BATCHES_IN_FLIGHT_MAX = 8;
+/** A batch costs every peer a message and an fsync, so while one is in flight, fewer request bytes than this linger. */
+const BATCH_REQUEST_BYTES_MIN = 32 * 1024;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
 
 /** For one leadership: puts every peer's writes in one order, turns them into outcomes and proposes those. */
@@ -21,24 +23,35 @@ export class Sequencer {
   readonly #zab: Zab;
   readonly #settings: Settings;
   readonly #environment: Environment;
+  readonly #turns: Turns;
   readonly #commitLatency: Histogram;
   readonly #tree: Tree;
   /** Made once the tree holds the leader's whole starting history. */
   #planner: Planner | undefined;
   readonly #waiting = new Queue<Submission>();
+  #waitingBytes = 0;
   /** The highest sequence number taken from each life. */
   readonly #taken = new Map<number, number>();
   readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
   /** Set while the open batch holds an accepted reconfig. */
   #goal: readonly Member[] | undefined;
+  #proposedAtMs = 0;
   #sinceSweepMs = 0;
   #orphansZxid: Zxid = 0n;
 
-  constructor(zab: Zab, tree: Tree, settings: Settings, environment: Environment, commitLatency: Histogram) {
+  constructor(
+    zab: Zab,
+    tree: Tree,
+    settings: Settings,
+    environment: Environment,
+    turns: Turns,
+    commitLatency: Histogram,
+  ) {
     this.#zab = zab;
     this.#tree = tree;
     this.#settings = settings;
     this.#environment = environment;
+    this.#turns = turns;
     this.#commitLatency = commitLatency;
     this.sessions = new SessionClock(tree);
   }
@@ -48,6 +61,7 @@ export class Sequencer {
     if (epoch !== this.#zab.establishedEpoch || sequence <= (this.#taken.get(life) ?? 0)) return;
     this.#taken.set(life, sequence);
     this.#waiting.push(submission);
+    this.#waitingBytes += submission.requests.length;
   }
 
   tick(elapsedMs: number): void {
@@ -84,7 +98,9 @@ export class Sequencer {
   }
 
   #areSubmissionsDue(): boolean {
-    return this.#waiting.length > 0 && this.#inFlight.length < BATCHES_IN_FLIGHT_MAX;
+    if (this.#waiting.length === 0 || this.#inFlight.length >= BATCHES_IN_FLIGHT_MAX) return false;
+    if (this.#inFlight.length === 0 || this.#waitingBytes >= BATCH_REQUEST_BYTES_MIN) return true;
+    return !this.#turns.linger(this.#proposedAtMs);
   }
 
   /** A planner yet to be made may find some that an earlier leader left. One batch at a time leaves room for clients. */
@@ -105,7 +121,8 @@ export class Sequencer {
     this.#zab.propose(encode(batch), span, this.#goal);
     this.#goal = undefined;
     const zxid = first + BigInt(span - 1);
-    this.#inFlight.push({ zxid, proposedAtMs: this.#environment.monotonicMs() });
+    this.#proposedAtMs = this.#environment.monotonicMs();
+    this.#inFlight.push({ zxid, proposedAtMs: this.#proposedAtMs });
     return zxid;
   }
 
@@ -122,6 +139,7 @@ export class Sequencer {
       outcomes += count;
       bytes += next.requests.length;
     }
+    this.#waitingBytes -= bytes;
     return origins;
   }
 

@@ -1,7 +1,6 @@
 import { Tree, TreeLoader } from "@pocketzoo/core";
-import { type Disk, type Layout, recover } from "@pocketzoo/storage";
+import { type Disk, decode, type Layout, recover } from "@pocketzoo/storage";
 import { type DiskId, type Stored, votersOf } from "@pocketzoo/zab";
-import { decode } from "./codec.ts";
 import type { Environment } from "./environment.ts";
 import type { Settings } from "./settings.ts";
 

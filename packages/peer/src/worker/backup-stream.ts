@@ -9,7 +9,7 @@ export class BackupStream {
 
   constructor(source: SnapshotSource, checkpoint: Checkpoint) {
     const sink: ByteSink = {
-      write: (_, bytes) => this.#written.push(bytes),
+      write: (_, bytes) => this.#written.push(Buffer.from(bytes)),
       sync() {},
       close() {},
     };

@@ -1,9 +1,8 @@
 /** Runs the store whenever the journal hands it over. */
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { DirectoryDisk, Store } from "@pocketzoo/storage";
+import { DirectoryDisk, decode, Store } from "@pocketzoo/storage";
 import { invariant } from "@pocketzoo/zab";
 import { toFailure } from "../errors.ts";
-import { decode } from "../logic/codec.ts";
 import type { Directories, FromDisk, ToDisk } from "./contract.ts";
 
 const { dataDir, dataLogDir } = workerData as Directories;

@@ -9,10 +9,9 @@
  * Invariant: one thread at a time has the store, and it moves only when no write is under way.
  */
 import type { Worker } from "node:worker_threads";
-import { type Disk, type Layout, Store } from "@pocketzoo/storage";
+import { type Disk, encode, type Layout, recycle, Store } from "@pocketzoo/storage";
 import type { Write } from "@pocketzoo/zab";
 import { fromFailure } from "../errors.ts";
-import { encode } from "../logic/codec.ts";
 import type { FromDisk, ToDisk } from "./contract.ts";
 import { ownCopy } from "./port-wire.ts";
 
@@ -79,11 +78,13 @@ export class Journal {
 
   #sendWaiting(): void {
     const writes = this.#waiting.splice(0);
+    const bytes = encode(writes);
     const request: ToDisk = {
       layout: this.#store?.release(),
-      writes: ownCopy(encode(writes)),
+      writes: ownCopy(bytes),
       wantsStoreBack: this.#debtMs === 0,
     };
+    recycle(bytes);
     this.#store = undefined;
     this.#atWorker = writes;
     this.#startWorker()?.postMessage(request, [request.writes]);

@@ -49,6 +49,7 @@ async function run({ settings: given, network, storage, siblings, isLogging }: P
     wallMs: Date.now,
     randomBytes,
     defer: setImmediate,
+    after: (delayMs, task) => setTimeout(task, delayMs),
     dial: (id, address) => switchboard.dial(id, address),
     persist: (writes) => journal.persist(writes),
     log,

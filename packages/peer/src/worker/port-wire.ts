@@ -16,10 +16,11 @@ export class PortWire implements Wire {
     port.on("close", () => this.listener.closed());
   }
 
-  write(bytes: Buffer): void {
+  write(bytes: Buffer): boolean {
     this.unsentBytes += bytes.length;
     const copy = ownCopy(bytes);
     this.#port.postMessage(copy, [copy]);
+    return true;
   }
 
   close(): void {

@@ -26,8 +26,9 @@ export class SocketWire implements Wire {
     return this.#socket.writableLength;
   }
 
-  write(bytes: Buffer): void {
+  write(bytes: Buffer): boolean {
     this.#socket.write(bytes);
+    return this.#socket.writableLength === 0;
   }
 
   pause(): void {
@@ -54,31 +55,35 @@ export class SocketWire implements Wire {
   }
 }
 
-/** Left to itself, Node allocates 64 KiB for every read, and passes it through a stream. That costs more than the read. */
-const READ_BUFFER = Buffer.allocUnsafeSlow(256 * 1024);
+type Source = "peer" | "client";
 
-function readingDirectly(open: (onread: OnReadOpts) => Socket): Wire {
+/** Left to itself, Node allocates 64 KiB for every read, and passes it through a stream. That costs more than the read. */
+const READ_BUFFER = Buffer.allocUnsafeSlow(1024 * 1024);
+/** A peer's frame that takes two reads is copied twice. A client's share bounds what a flood leaves in memory. */
+const READ_BUFFERS: Record<Source, Buffer> = { peer: READ_BUFFER, client: READ_BUFFER.subarray(0, 256 * 1024) };
+
+function readingDirectly(source: Source, open: (onread: OnReadOpts) => Socket): Wire {
   const callback = (length: number): boolean => {
     const bytes = Buffer.allocUnsafe(length);
     READ_BUFFER.copy(bytes, 0, 0, length);
     wire.listener.received(bytes);
     return true;
   };
-  const wire = new SocketWire(open({ buffer: READ_BUFFER, callback }));
+  const wire = new SocketWire(open({ buffer: READ_BUFFERS[source], callback }));
   return wire;
 }
 
 export function dialledWire(address: Address): Wire {
-  return readingDirectly((onread) => connect({ ...address, onread }));
+  return readingDirectly("peer", (onread) => connect({ ...address, onread }));
 }
 
 /** A server has no `onread` option, so the connection moves to a socket that has. It must have been accepted paused. */
-export function acceptedWire(accepted: Socket): Wire {
+export function acceptedWire(accepted: Socket, source: Source): Wire {
   const owner = accepted as Socket & { _handle: unknown };
   const handle = owner._handle;
   owner._handle = null;
   accepted.destroy();
-  return readingDirectly((onread) => new Socket({ handle, onread } as SocketConstructorOpts));
+  return readingDirectly(source, (onread) => new Socket({ handle, onread } as SocketConstructorOpts));
 }
 
 /** A dial that fails without touching the network. */
@@ -86,7 +91,7 @@ export function failedWire(reason: string): Wire {
   const wire: Wire = {
     listener: DEAF,
     unsentBytes: 0,
-    write() {},
+    write: () => true,
     pause() {},
     resume() {},
     close() {

@@ -53,7 +53,7 @@ export class Switchboard {
     this.#secureLinks = linkSecurity ? tls?.secureLinks(linkSecurity) : undefined;
     const linkServer = (): Server =>
       this.#secureLinks?.createServer(acceptLink, refuseLink) ??
-      createServer(PAUSED, (socket) => acceptLink(acceptedWire(socket)));
+      createServer(PAUSED, (socket) => acceptLink(acceptedWire(socket, "peer")));
     if (peers) await this.#listen("peers", peers, linkServer, LINK_SOCKETS_MAX);
     // The logic refuses and logs at its own limit. This one also covers sockets that are still in a TLS handshake.
     const socketsMax = 2 * limits.connectionsMax;
@@ -61,7 +61,7 @@ export class Switchboard {
       ? await this.#listen(
           "clients",
           clients,
-          () => createServer(PAUSED, (socket) => acceptClient(socket, acceptedWire)),
+          () => createServer(PAUSED, (socket) => acceptClient(socket, (plain) => acceptedWire(plain, "client"))),
           socketsMax,
         )
       : undefined;
