@@ -9,12 +9,14 @@ import type { Certificates, ClientAuth, LinkSecurity } from "./contract.ts";
 import { SocketWire } from "./socket-wire.ts";
 
 const LINK_HANDSHAKE_MS = 3000;
+const REPORT_INTERVAL_MS = 60_000;
+const REPORTS_PER_INTERVAL_MAX = 256;
 const PSK_IDENTITY = "pocketzoo";
 /** A pre-shared key is tied to one hash function, SHA-256 by default. */
 const PSK_OPTIONS = { minVersion: "TLSv1.3", ciphers: "TLS_AES_128_GCM_SHA256" } as const;
 
 export interface SecureLinks {
-  /** Only authenticated sockets are handed over. */
+  /** Only authenticated sockets are handed over. `refuse` hears of one host and cause at most once a minute. */
   createServer(accept: (wire: Wire) => void, refuse: (host: string, reason: string) => void): Server;
   /** Nothing written is sent, and nothing is read, before the other side is authenticated. */
   connect(address: Address): TLSSocket;
@@ -28,11 +30,10 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
   return {
     createServer(accept, refuse) {
       const options = psk ? { ...PSK_OPTIONS, pskCallback: () => psk } : { ...certificates, requestCert: true };
+      const isNews = newsFilter();
       const turnAway = (socket: TLSSocket, cause: unknown): void => {
-        refuse(
-          socket.remoteAddress ?? "a socket that has closed",
-          `it did not prove this ensemble's ${credential} (${cause})`,
-        );
+        const host = socket.remoteAddress ?? "a socket that has closed";
+        if (isNews(`${host} ${cause}`)) refuse(host, `it did not prove this ensemble's ${credential} (${cause})`);
         socket.destroy();
       };
       // Left to reject a certificate by itself, Node would close the socket before its address could be logged.
@@ -40,7 +41,9 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
         psk || socket.authorized
           ? accept(psk ? new SocketWire(socket) : certifiedWire(socket))
           : turnAway(socket, socket.authorizationError),
-      ).on("tlsClientError", (error: NodeJS.ErrnoException, socket) => turnAway(socket, error.code));
+      ).on("tlsClientError", (error: NodeJS.ErrnoException, socket) =>
+        isRejection(error) ? turnAway(socket, error.code) : socket.destroy(),
+      );
     },
     connect(address) {
       const pskOptions = {
@@ -52,11 +55,34 @@ export function secureLinks(security: NonNullable<LinkSecurity>): SecureLinks {
       return connect({ ...address, ...(psk ? pskOptions : certificates), rejectUnauthorized: true }).prependListener(
         "error",
         (error: NodeJS.ErrnoException) => {
-          if (error.code?.startsWith("ERR_SSL"))
+          if (isRejection(error))
             error.message = `TLS failed: check that both peers have the same ${credential} setting (${error.code})`;
         },
       );
     },
+  };
+}
+
+/**
+ * TLS itself said no, which a pending write hears as EPROTO. A reset or a timeout says nothing about credentials: a paused
+ * peer or a port probe causes those.
+ */
+function isRejection({ code = "" }: NodeJS.ErrnoException): boolean {
+  return code === "EPROTO" || code.startsWith("ERR_SSL");
+}
+
+/** Passes each key once an interval, since a peer that is turned away dials again several times a second. */
+function newsFilter(): (key: string) => boolean {
+  const passedAtMs = new Map<string, number>();
+  return (key) => {
+    const nowMs = performance.now();
+    for (const [oldest, atMs] of passedAtMs) {
+      if (nowMs - atMs < REPORT_INTERVAL_MS) break;
+      passedAtMs.delete(oldest);
+    }
+    if (passedAtMs.has(key) || passedAtMs.size >= REPORTS_PER_INTERVAL_MAX) return false;
+    passedAtMs.set(key, nowMs);
+    return true;
   };
 }
 
