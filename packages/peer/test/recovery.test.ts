@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { checkedFiles, flipBit } from "../../../test/support/damage.ts";
 import { closing, PATIENTLY, recordingLogger, scratchDirectory, startGroup } from "../../../test/support/peers.ts";
 import { until } from "../../../test/support/until.ts";
+import { restore } from "../../cli/src/data/index.ts";
 import { startPeer } from "../src/index.ts";
 
 const LARGE = Buffer.alloc(1_000_000, "x");
@@ -26,13 +27,31 @@ test("a wiped peer cannot vote away a write, and gets its seat back by itself", 
   await until("peer 3 sees peer 2", async () => (await peers[2].status()).members[1].state === "looking");
   await assert.rejects(peers[2].connect({ connectTimeoutMs: 1500 }), {
     code: "NO_QUORUM",
-    message: /Peer 1 at .* unreachable .* Peer 2 at .* lost its data/,
+    message: /Peer 1 at .* unreachable .* Peer 2 at .* lost its data.* Start or reconnect the missing peers\.$/,
   });
 
   await start(1);
   await Promise.all(peers.map((peer) => peer.ready(PATIENTLY)));
   await peers[0].close();
   for (const peer of peers.slice(1)) assert.equal(await read(peer, "/precious"), "acknowledged");
+});
+
+test("with every voter running, the status tells wiped from restored, and offers recovery", async (t) => {
+  const { peers, start, dataDirOf } = await startGroup(t, 3);
+  const file = `${dataDirOf(1)}.backup`;
+  await peers[0].backup(file);
+  await Promise.all(peers.map((peer) => peer.close()));
+  for (const id of [2, 3]) rmSync(dataDirOf(id), { recursive: true });
+  await restore({ dataDir: dataDirOf(3), file });
+
+  await Promise.all([1, 2, 3].map((id) => start(id)));
+
+  const problem = await until("peer 1 sees the others", async () => {
+    const status = await peers[0].status();
+    return status.members.every(({ state }) => state === "looking") && status.problem;
+  });
+  assert.match(`${problem}`, /Peer 2 .* lost its data.* Peer 3 .* holds restored data.* "pocketzoo recover"/);
+  assert.doesNotMatch(`${problem}`, /Start or reconnect/);
 });
 
 test("a damaged peer keeps its files and recovers from the others", async (t) => {

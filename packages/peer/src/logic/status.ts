@@ -80,8 +80,7 @@ export function statusOf(zab: Zab, links: Links, settings: Settings): PeerStatus
       isSeated: holdsSeat,
       zxid: notice?.lastZxid,
       lag: notice && leaderZxid !== undefined ? lagOf(notice.lastZxid, leaderZxid) : undefined,
-      problem:
-        problems[seen] ?? (isUnseated ? "it lost its data, and has no vote until a quorum reseats it" : undefined),
+      problem: problems[seen] ?? (isUnseated ? whyUnseated(notice) : undefined),
     };
   });
 
@@ -106,6 +105,20 @@ function seenAs(zab: Zab, member: Member, notice: Notice | undefined): MemberSta
   return notice.state === "following" && member.role === "observer" ? "observing" : notice.state;
 }
 
+function whyUnseated(notice: Notice | undefined): string {
+  const isRestored = notice?.state === "looking" && notice.ensembleId === null && notice.lastZxid > 0n;
+  return isRestored
+    ? "it holds restored data, which can only found a new ensemble"
+    : "it lost its data, and has no vote until a quorum reseats it";
+}
+
+/** Recovery can lose writes, so it is offered only when no voter is left to wait for. */
+function remedyFor(missing: readonly MemberStatus[]): string {
+  if (missing.some(({ state }) => state === "unreachable")) return "Start or reconnect the missing peers.";
+  if (missing.some(({ state }) => state === "stalled")) return "Check the disks that do not answer.";
+  return 'Every voter is running. If too few still have their data, run "pocketzoo recover" on the one with the newest.';
+}
+
 function lagOf(zxid: Zxid, leaderZxid: Zxid): number {
   return epochOf(zxid) < epochOf(leaderZxid) ? counterOf(leaderZxid) : Math.max(0, Number(leaderZxid - zxid));
 }
@@ -114,19 +127,22 @@ function explain(zab: Zab, members: readonly MemberStatus[], notices: ReadonlyMa
   const voters = votersOf(members) as MemberStatus[];
   const missing = voters.filter(({ problem }) => problem !== undefined);
   const reasons = missing.map(({ id, address, problem }) => `Peer ${id}${address && ` at ${address}`}: ${problem}.`);
-  const rescue = 'If a quorum is lost for good, run "pocketzoo recover" on the survivor with the newest data.';
   if (zab.leader !== undefined) return `Catching up with peer ${zab.leader}.`;
   if (zab.membership) {
     const needed = quorumSize(zab.membership);
     if (voters.length - missing.length >= needed) return ["An election is under way.", ...reasons].join(" ");
     const count = `No quorum: ${needed} of ${voters.length} voters are needed.`;
-    return [count, ...reasons, "Start or reconnect the missing peers.", rescue].join(" ");
+    return [count, ...reasons, remedyFor(missing)].join(" ");
   }
   if (zab.delivered.zxid > 0n && [...notices.values()].some(({ ensembleId }) => ensembleId !== null)) {
     return "This peer holds restored data, but others still hold an ensemble's. Empty their data directories.";
   }
   if (!zab.record.mayFound || [...notices.values()].some(({ ensembleId }) => ensembleId !== null)) {
-    return ["This peer has no vote yet, and waits for the others to elect a leader.", ...reasons, rescue].join(" ");
+    return [
+      "This peer has no vote yet, and waits for the others to elect a leader.",
+      ...reasons,
+      remedyFor(missing),
+    ].join(" ");
   }
   const remedy =
     missing.length > 0 ? reasons : ["All are here: check that they list the same voters, and that none found damage."];
