@@ -1,4 +1,5 @@
-import { errorName, PocketzooError } from "@pocketzoo/protocol";
+import { errorName, InvalidOptionError, PocketzooError } from "@pocketzoo/protocol";
+import { DataDamagedError, DataDirLockedError, DataDirMismatchError, UnsupportedFormatError } from "@pocketzoo/storage";
 
 /** A port is taken, or the address is not this machine's. */
 export class ListenError extends PocketzooError {
@@ -46,8 +47,20 @@ function classify({ message, syscall }: NodeJS.ErrnoException): PocketzooError {
       );
 }
 
-/** The code alone decides `instanceof`, so the original class is not needed. */
+const WORKER_ERRORS = [
+  DataDamagedError,
+  DataDirLockedError,
+  DataDirMismatchError,
+  DiskError,
+  InvalidOptionError,
+  ListenError,
+  PeerFailedError,
+  UnsupportedFormatError,
+];
+
+/** The code alone decides `instanceof`, but Node prints an uncaught error under the name of its class. */
 export function fromFailure({ code, message, stack }: Failure): PocketzooError {
-  const error = new PocketzooError(message);
+  const ErrorClass = WORKER_ERRORS.find((each) => each.code === code) ?? PocketzooError;
+  const error = new ErrorClass(message);
   return Object.assign(error, { code, name: errorName(code), stack: stack ?? error.stack });
 }

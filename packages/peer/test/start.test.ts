@@ -75,6 +75,11 @@ test("a call's wrong options are refused without waiting for a quorum", async (t
   }
 });
 
+test("an error from the worker prints under its own name", async (t) => {
+  const { clientPort } = await closing(t, startPeer({ memory, clientPort: 0 }));
+  await assert.rejects(startPeer({ memory, clientPort }), (error) => inspect(error).startsWith("ListenError: "));
+});
+
 test("waits share one listener on their signal, so Node prints no warning", async (t) => {
   const peer = await closing(t, startPeer({ memory, id: 1, peers: await reserveAddresses(2) }));
   const stop = new AbortController();
