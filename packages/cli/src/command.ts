@@ -65,7 +65,11 @@ function parse(
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
-    return refuse(`${(error as Error).message.replaceAll("\n", " ")} (See "pocketzoo ${name} --help".)`);
+    const { message } = error as Error;
+    const [, unknown] = /^Unknown option '(.*?)'/s.exec(message) ?? [];
+    const hint = unknown?.startsWith("--") ? "" : ' An argument that starts with "-" goes after "--".';
+    const problem = unknown ? `There is no option ${unknown}.${hint}` : message.replaceAll("\n", " ");
+    return refuse(`${problem} (See "pocketzoo ${name} --help".)`);
   }
 }
 

@@ -2,6 +2,7 @@ import manifest from "../package.json" with { type: "json" };
 import type { Command } from "./command.ts";
 import { Exit, exitCodeOf, refuse } from "./exit.ts";
 import { columns, report, toJson, writeLines } from "./output.ts";
+import { withFlagNames } from "./wording.ts";
 
 /** Each command is loaded on demand, so that `serve` starts fast and stays small. */
 const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> = {
@@ -30,7 +31,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
     async () => (await import("./commands/data.ts")).recover,
   ],
   import: ["Convert Apache ZooKeeper's data", async () => (await import("./commands/data.ts")).importData],
-  verify: ["Check a data directory for damage", async () => (await import("./commands/data.ts")).verify],
+  verify: ["Check a data directory or a backup for damage", async () => (await import("./commands/data.ts")).verify],
 };
 
 /** Runs the command line `argv`, which lacks the program's name, and resolves with the exit code. */
@@ -48,7 +49,8 @@ export async function main(argv: string[]): Promise<number> {
     if (outputFailure) throw outputFailure;
     return exitCode;
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
+    const { code, message: original } = error as NodeJS.ErrnoException;
+    const message = withFlagNames(String(original));
     writeLines(process.stderr, [json ? toJson({ error: { code, message } }) : `pocketzoo: ${message}`]);
     return exitCodeOf(error);
   }

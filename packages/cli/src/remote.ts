@@ -1,5 +1,5 @@
 /** How a command reaches its servers. */
-import { type Client, type ConnectOptions, ConnectTimeoutError, connect, type TlsOptions } from "@pocketzoo/client";
+import { type Client, type ConnectOptions, connect, type TlsOptions } from "@pocketzoo/client";
 import { optionalNumber, type Values } from "./command.ts";
 import { Exit, refuse } from "./exit.ts";
 import { readText } from "./files.ts";
@@ -79,9 +79,6 @@ export async function inSession(flags: SessionValues, act: (client: Client) => P
     tls,
     connectTimeoutMs: timeoutMs,
     readOnly: flags["read-only"],
-  }).catch((error) => {
-    if (!(error instanceof ConnectTimeoutError)) throw error;
-    throw new ConnectTimeoutError(error.message.replace("raise connectTimeoutMs", "raise --timeout"));
   });
   try {
     if (!client.readOnly) await client.sync();

@@ -29,6 +29,27 @@ describe("the command", { concurrency: 3 }, () => {
     await exits(3, ["ls", "--timeout", "50", "-s", `127.0.0.1:${await reservePort()}`]);
   });
 
+  test("words its remedies in flags and in the paths that were given", async (t) => {
+    const peer = await serve(t);
+    await exits(0, ["create", "-p", "/a/b"], peer);
+    await exits(0, ["backup", "data", "copy"], peer);
+    await exits(0, ["restore", "copy", "restored"], peer);
+    for (const [code, line, message] of [
+      [4, "create /none/a", /add -p/],
+      [5, "rm /a", /add -r/],
+      [2, "status --sever x", /There is no option --sever\. \(See/],
+      [2, "set /a -1", /goes after "--"/],
+      [2, "backup data copy", /add --force/],
+      [2, "restore copy restored", /add --force/],
+      [2, "backup data none/copy", /Cannot write none\/copy \(ENOENT\)/],
+      [2, "backup copy other", /copy is a file/],
+      [2, "restore copy copy", /copy is a file/],
+      [2, "import copy other", /copy is a file/],
+    ] as const) {
+      assert.match((await exits(code, line.split(" "), peer)).stderr, message);
+    }
+  });
+
   test("reads and writes znodes", async (t) => useZnodes((await serve(t)).server));
 
   test("shows znodes as text, and gives exact bytes on request", async (t) => {
@@ -81,6 +102,9 @@ describe("the command", { concurrency: 3 }, () => {
     await exits(0, ["create", "/kept", "v"], peer);
     const { nodes } = await json(["backup", "data", "copy"], peer);
     await exits(2, ["backup", "data", "copy"], peer);
+    assert.equal((await json(["verify", "copy"], peer)).nodes, nodes);
+    writeFileSync(join(peer.cwd, "torn"), readFileSync(join(peer.cwd, "copy")).subarray(0, -3));
+    await exits(7, ["verify", "torn"], peer);
     await peer.stop();
     await exits(2, ["restore", "copy", "data"], peer);
     assert.equal((await json(["restore", "copy", "data", "--force"], peer)).nodes, nodes);
@@ -111,6 +135,7 @@ describe("the command", { concurrency: 3 }, () => {
     const reaches = (code, ...args) => until(args[0], async () => (await start(args, one).ended).code === code);
     const auth = ["--auth", "digest:super:pw"];
     await exits(6, ["members", "add", "3", line(3)], one);
+    assert.equal((await json(["members", "list"], one)).members[0].address, addresses[1]);
     await exits(7, ["safe-to-stop"], one);
     const three = await join(3, [1, 2, 3]);
     await exits(0, ["members", "add", "3", line(3), ...auth], one);

@@ -1,9 +1,12 @@
 import { DataDamagedError } from "@pocketzoo/storage";
 import { type Command, command } from "../command.ts";
+import { isFile } from "../data/frozen-directory.ts";
 import * as data from "../data/index.ts";
+import { verifyBackup } from "../data/verify.ts";
 import { Exit, refuse } from "../exit.ts";
 import { fieldLines, remark, report } from "../output.ts";
 import { withProgress } from "../progress.ts";
+import { withFlagNames } from "../wording.ts";
 
 const LOG_DIR = { type: "string", value: "DIR", help: "The peer's dataLogDir, if it has one" } as const;
 const REPLACE = { type: "boolean", help: "Replace the data in DATA_DIR. Its old files are kept" } as const;
@@ -89,16 +92,19 @@ export const importData: Command = command({
 });
 
 export const verify: Command = command({
-  operands: ["DATA_DIR"],
+  operands: ["DATA_DIR|FILE"],
   flags: { "log-dir": LOG_DIR },
   notes: ["It writes nothing. Exits with 7 if the data is damaged."],
-  async run(flags, dataDir) {
+  async run(flags, path) {
     try {
-      await perform("Verifying", flags, dataDir, data.verify);
+      await perform<object>("Verifying", flags, path, (options) =>
+        isFile(path) ? verifyBackup(path, options.onProgress) : data.verify(options),
+      );
       return Exit.ok;
     } catch (error) {
       if (!(error instanceof DataDamagedError)) throw error;
-      report(flags, { problem: error.message }, [error.message]);
+      const problem = withFlagNames(error.message);
+      report(flags, { problem }, [problem]);
       return Exit.no;
     }
   },

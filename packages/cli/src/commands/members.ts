@@ -75,13 +75,10 @@ function parseConfig(data: Buffer): { members: Member[]; version: bigint } {
 }
 
 function show(flags: SessionValues, data: Buffer): void {
-  const config = parseConfig(data);
-  const rows = config.members.map(({ id, role, address, clientAddress }) => [
-    `${id}`,
-    role,
-    address,
-    clientAddress ?? "-",
-  ]);
+  const { members: listed, version } = parseConfig(data);
+  // Links carry the elections too, so the election port means nothing.
+  const members = listed.map((member) => ({ ...member, address: member.address.replace(/(:\d+):\d+$/, "$1") }));
+  const rows = members.map(({ id, role, address, clientAddress }) => [`${id}`, role, address, clientAddress ?? "-"]);
   const table = columns([["ID", "ROLE", "ADDRESS", "CLIENTS"], ...rows]);
-  report(flags, config, rows.length > 0 ? table : ["The server is standalone: it has no member list."]);
+  report(flags, { members, version }, rows.length > 0 ? table : ["The server is standalone: it has no member list."]);
 }

@@ -12,6 +12,7 @@ import { type DataOptions, Progress } from "./options.ts";
 
 const COMMIT_WAIT_MS = 3000;
 const POLL_INTERVAL_MS = 50;
+const BAD_PATH_CODES = ["EACCES", "EISDIR", "ENOENT", "ENOTDIR", "EROFS"];
 
 export interface BackupOptions extends DataOptions {
   file: string;
@@ -79,12 +80,17 @@ function writeBackup(path: string, { tree, checkpoint }: Loaded, force: boolean)
     (force ? renameSync : linkSync)(draft, path);
     syncDirectory(dirname(path));
   } catch (error) {
-    throw (error as NodeJS.ErrnoException).code === "EEXIST" ? alreadyExists(path) : error;
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (code === "EEXIST") throw alreadyExists(path);
+    if (!BAD_PATH_CODES.includes(code)) throw error;
+    throw new InvalidOptionError(
+      `Cannot write ${path} (${code}). Name a file in a directory that exists and is writable.`,
+    );
   } finally {
-    rmSync(draft, { force: true });
+    if (existsSync(draft)) rmSync(draft);
   }
 }
 
 function alreadyExists(path: string): InvalidOptionError {
-  return new InvalidOptionError(`${path} exists already. Choose a new name for the backup, or force its replacement.`);
+  return new InvalidOptionError(`${path} exists already. Choose a new name for the backup, or pass force: true.`);
 }

@@ -62,6 +62,7 @@ export class FrozenDirectory {
   /** Lends out the directory as it is now. */
   static use<Result>({ dataDir, dataLogDir }: DataOptions, use: (frozen: FrozenDirectory) => Result): Result {
     const directory = new ReadOnlyDirectory(dataDir, dataLogDir);
+    refuseFiles(directory);
     const absent = directory.directories.find((each) => !existsSync(each));
     if (absent) throw noData(absent);
     const frozen = FrozenDirectory.#take(directory);
@@ -110,6 +111,15 @@ export class FrozenDirectory {
   private close(): void {
     for (const file of this.#files.values()) file.close();
   }
+}
+
+export function isFile(path: string): boolean {
+  return existsSync(path) && !statSync(path).isDirectory();
+}
+
+export function refuseFiles({ directories }: DirectoryDisk): void {
+  const file = directories.find(isFile);
+  if (file) throw new InvalidOptionError(`${file} is a file. Name a data directory.`);
 }
 
 export function noData(directory: string | undefined): InvalidOptionError {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidOptionError } from "@pocketzoo/protocol";
+import { isFile } from "./frozen-directory.ts";
 import { type DataOptions, Progress } from "./options.ts";
 import { refuseExistingData, type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 import { FILE_BYTES_MAX, type SourceFile } from "./zookeeper/files.ts";
@@ -52,6 +53,7 @@ export async function importZooKeeper(options: ImportOptions): Promise<ImportSum
 
 function versionDirectory(directory: string): string {
   if (!existsSync(directory)) throw new InvalidOptionError(`${directory} does not exist. Name ZooKeeper's directory.`);
+  if (isFile(directory)) throw new InvalidOptionError(`${directory} is a file. Name ZooKeeper's directory.`);
   const inner = join(directory, "version-2");
   return existsSync(inner) ? inner : directory;
 }

@@ -5,6 +5,7 @@ import { InvalidOptionError } from "@pocketzoo/protocol";
 import { claimDataDir, DataDamagedError, DirectoryDisk, filesOf, readManifest, seed } from "@pocketzoo/storage";
 import type { Zxid } from "@pocketzoo/zab";
 import { chunksOf } from "./chunks.ts";
+import { refuseFiles } from "./frozen-directory.ts";
 import { blaming } from "./loading.ts";
 import type { DataOptions } from "./options.ts";
 
@@ -35,6 +36,7 @@ export async function withDirectoryLock<Result>(
   act: (disk: DirectoryDisk) => Result,
 ): Promise<Result> {
   const disk = new DirectoryDisk(options.dataDir, options.dataLogDir);
+  refuseFiles(disk);
   const lock = await claimDataDir(disk);
   try {
     return act(disk);
@@ -48,7 +50,7 @@ export function refuseExistingData(disk: DirectoryDisk): void {
   if (!found) return;
   throw new InvalidOptionError(
     `${disk.directories[0]} holds data already (${found}). ` +
-      "Choose an empty dataDir, or force the replacement: the old files are kept.",
+      "Choose an empty dataDir, or pass force: true to replace it: the old files are kept.",
   );
 }
 

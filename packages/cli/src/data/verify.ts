@@ -1,8 +1,10 @@
-import { filesOf } from "@pocketzoo/storage";
+import { statSync } from "node:fs";
+import { filesOf, openFile, withFile } from "@pocketzoo/storage";
 import { earlier, type PeerId, type Zxid } from "@pocketzoo/zab";
+import type { BackupSummary } from "./backup.ts";
 import { FrozenDirectory } from "./frozen-directory.ts";
-import { loadDirectory } from "./loading.ts";
-import { type DataOptions, Progress } from "./options.ts";
+import { loadBackup, loadDirectory } from "./loading.ts";
+import { type DataOptions, type OnProgress, Progress } from "./options.ts";
 
 export interface VerifySummary {
   /** Null for seeded data on which no peer has started. */
@@ -41,4 +43,14 @@ export async function verify(options: DataOptions): Promise<VerifySummary> {
       bytes: frozen.bytes,
     };
   });
+}
+
+/** Reads a backup as `restore` would, writing nothing. Damage rejects with `DataDamagedError`. */
+export async function verifyBackup(path: string, onProgress?: OnProgress): Promise<Omit<BackupSummary, "isComplete">> {
+  const progress = new Progress(onProgress);
+  const bytes = statSync(path).size;
+  progress.expect(bytes);
+  const { tree, checkpoint } = withFile(progress.track(openFile(path, "r")), (file) => loadBackup(file, path));
+  progress.finish();
+  return { zxid: checkpoint.zxid, nodes: tree.nodeCount, bytes };
 }
