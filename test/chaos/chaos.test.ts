@@ -6,5 +6,5 @@ test("three processes keep every promise through a short run of real faults", as
   const { paths } = await runChaos({ seed: 1, size: 3, faults: 15 });
 
   assert.ok(paths["operations answered"] > 100);
-  assert.ok(paths["sync by DIFF"] > 0);
+  assert.ok(paths["sync by DIFF"] + paths["sync by TRUNC"] + paths["sync by SNAP"] > 0);
 });

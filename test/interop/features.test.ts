@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { digestAclEntry, NoAuthError, NotReadOnlyError, QuotaExceededError } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
 import { startTestEnsemble } from "@pocketzoo/testing";
-import { freePorts } from "../support/zookeeper.ts";
+import { reserveAddresses } from "../support/ports.ts";
 import { soloPeer, tcpClient } from "./support/peers.ts";
 import { ask, RawConnection } from "./support/raw.ts";
 
@@ -72,8 +72,8 @@ test("without a quorum, a read-only peer serves reads to clients that ask, until
 });
 
 test("reconfig replaces voters, the leader among them, while every write lands exactly once", async (t) => {
-  const ports = await freePorts(5);
-  const address = (id) => `127.0.0.1:${ports[id - 1]}`;
+  const addresses = await reserveAddresses(5);
+  const address = (id) => addresses[id];
   const line = (id, role) => `server.${id}=${address(id)}:0:${role}`;
   const superDigest = digestAclEntry("root", "secret").id;
   const founders = { 1: address(1), 2: address(2), 3: address(3) };

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { connect } from "@pocketzoo/client";
+import { BadVersionError, ConnectionLossError, connect } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
 import zookeeper from "node-zookeeper-client";
 import { closing, PATIENTLY } from "../support/peers.ts";
@@ -12,6 +12,8 @@ import { RecordedLoad } from "../support/recorded-load.ts";
 import { until } from "../support/until.ts";
 
 const IN_FLIGHT = 50;
+/** A peer without a leader holds a TCP client this long, and then hangs up. */
+const HOLD_MS = 2000;
 
 test("every acknowledged write outlives kill -9 of the leader, and then of all three", async (t) => {
   const ensemble = await startProcesses(t, 3);
@@ -46,49 +48,60 @@ const CLIENTS = {
 for (const [name, open] of Object.entries(CLIENTS)) {
   test(`${name}'s writes in flight on a follower outlive the leader, once each and in order`, async (t) => {
     const ensemble = await startProcesses(t, 3, { failureTimeoutMs: 30_000 });
-    const checker = await closing(t, connect(ensemble.connectString));
-    await checker.create("/log");
-    await checker.close();
-    const names = [];
+    const namesByLog = new Map();
+    let roundCount = 0;
 
-    /** Resolves with whether any write had to be sent again. */
+    /** Resolves with how many writes had to be sent again, or with -1 if the election took longer than the hold. */
     async function killLeaderUnderLoad(isFrozenFirst: boolean) {
       const leader = await ensemble.leader();
       const [follower] = ensemble.others(leader);
+      const log = `/log-${roundCount++}`;
+      const names = [];
+      const creator = await connect(follower.clientAddress);
+      await creator.create(log).finally(() => creator.close());
       const { resubmissions } = await follower.metrics();
       const { create, close } = await open(follower.clientAddress);
+      let goal = Infinity;
+      let killedAtMs = Infinity;
+      const lanes = Array.from({ length: IN_FLIGHT }, async () => {
+        while (names.length < goal) {
+          const index = names.length;
+          names.push(`${index}-${`${index}`.padStart(10, "0")}`);
+          assert.equal(await create(`${log}/${index}-`), `${log}/${names[index]}`);
+        }
+      });
+      const isHeld = Promise.all(lanes).then(
+        () => true,
+        (error) => {
+          goal = 0;
+          if (error instanceof assert.AssertionError || performance.now() - killedAtMs < HOLD_MS) throw error;
+          return false;
+        },
+      );
       try {
-        let goal = Infinity;
-        const lanes = Array.from({ length: IN_FLIGHT }, async () => {
-          while (names.length < goal) {
-            const index = names.length;
-            names.push(`${index}-${`${index}`.padStart(10, "0")}`);
-            assert.equal(await create(`/log/${index}-`), `/log/${names[index]}`);
-          }
-        });
-        const from = names.length;
-        await until("writes flow", () => names.length > from + 4 * IN_FLIGHT);
+        await until("writes flow", () => names.length > 4 * IN_FLIGHT);
         if (isFrozenFirst) {
           leader.pause();
           await until("all are in flight", async () => (await follower.metrics()).pendingRequests >= IN_FLIGHT);
         }
+        killedAtMs = performance.now();
         await leader.kill();
-        goal = names.length + 4 * IN_FLIGHT;
-        await Promise.all(lanes);
+        goal = Math.min(goal, names.length + 4 * IN_FLIGHT);
+        if (await isHeld) namesByLog.set(log, names);
       } finally {
         await close();
       }
       await ensemble.start();
-      return (await follower.metrics()).resubmissions > resubmissions;
+      return namesByLog.has(log) ? (await follower.metrics()).resubmissions - resubmissions : -1;
     }
 
-    await killLeaderUnderLoad(false);
+    await until("the writes are held through an election", async () => (await killLeaderUnderLoad(false)) >= 0);
     // Even a frozen leader may have proposed all that it was sent.
-    await until("a leader has taken writes with it", () => killLeaderUnderLoad(true));
+    await until("a leader has taken writes with it", async () => (await killLeaderUnderLoad(true)) > 0);
 
     const reader = await closing(t, connect(ensemble.connectString));
     await reader.sync();
-    assert.deepEqual((await reader.children("/log")).sort(), names.sort());
+    for (const [log, names] of namesByLog) assert.deepEqual((await reader.children(log)).sort(), names.sort());
   });
 }
 
@@ -108,9 +121,18 @@ test("a full disk stops its peer, but neither its process nor the ensemble", asy
   await victim.stop();
   victim.wrapper = ["sh", "-c", 'ulimit -f 2048 && exec "$@"', "sh"];
   await ensemble.start();
-  const client = await closing(t, connect(healthy.clientAddress));
+  const client = await closing(t, connect(healthy.clientAddress, { sessionTimeoutMs: 60_000 }));
 
-  for (let count = 0; count < 10; count++) await client.set("/", Buffer.alloc(300_000));
+  for (let version = 0; version < 10; version++) {
+    // If the victim led, a slow election costs the connection. The version keeps a repeated write from counting twice.
+    await until("the write has landed", () =>
+      client
+        .set("/", Buffer.alloc(300_000), { version })
+        .catch((error) =>
+          error instanceof ConnectionLossError ? false : error instanceof BadVersionError || Promise.reject(error),
+        ),
+    );
+  }
 
   const failure = await until("the peer has stopped", () => victim.failure);
   assert.equal(failure.code, "DISK");
@@ -121,6 +143,7 @@ test("a full disk stops its peer, but neither its process nor the ensemble", asy
   victim.wrapper = [];
   await ensemble.start();
   const reader = await closing(t, connect(victim.clientAddress));
+  await reader.sync();
   assert.equal((await reader.exists("/")).version, 10);
 });
 

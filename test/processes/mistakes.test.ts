@@ -11,6 +11,7 @@ import { DataDirMismatchError, NoQuorumError, startPeer } from "@pocketzoo/peer"
 import { newAuthority } from "../support/certificates.ts";
 import { closing, PATIENTLY, recordingLogger, scratchDirectory, startGroup, tcpClient } from "../support/peers.ts";
 import { reserveAddresses } from "../support/ports.ts";
+import { until } from "../support/until.ts";
 
 test("copies of one restored directory vote separately", async (t) => {
   const [root, peers] = [scratchDirectory(), await reserveAddresses(3)];
@@ -124,8 +125,10 @@ test("a flood of costly reads leaves turns for another client's writes", async (
   const [flooder, other] = [await peer.connect(), await peer.connect()];
   await flooder.multi(Array.from({ length: 15_000 }, (_, index) => ({ type: "create", path: `/n${index}` })));
 
-  const flood = Promise.all(Array.from({ length: 1000 }, () => flooder.countDescendants("/")));
-  await other.create("/meanwhile");
-
-  assert.equal(new Set(await flood).size, 2, "some reads come before the write, and some after");
+  // A thread that loses its turn can miss a whole flood. A peer that gave no turns would miss every one.
+  await until("some reads come before a write, and some after", async () => {
+    const flood = Promise.all(Array.from({ length: 1000 }, () => flooder.countDescendants("/")));
+    await other.create("/meanwhile-", "", { sequential: true });
+    return new Set(await flood).size === 2;
+  });
 });

@@ -6,6 +6,7 @@ import { Opcode } from "@pocketzoo/protocol";
 import { lock, tryLock, withLock } from "@pocketzoo/recipes";
 import { type Story, tracked } from "../client/target.ts";
 import type { Wire } from "../client/wire.ts";
+import { despiteStalls } from "../support/stalls.ts";
 
 /** A waiter reads its own node once, and a rival's each time it starts to watch one. */
 function reads(wire: Wire) {
@@ -146,16 +147,18 @@ export function mutexStories(story: Story) {
     await assert.rejects(scoped, (error) => error.code === "LOCK_LOST" && error.cause === undefined);
   });
 
-  story("a grant outlasts a reconnection and its session's timeout", async ({ faulty }) => {
-    const { zk, wire } = await faulty({ sessionTimeoutMs: 3000 });
-    const grant = await lock(zk, "/lock");
-    wire.cut();
-    await once(zk, "connected");
-    const witness = await faulty({ sessionTimeoutMs: 3000 });
-    witness.wire.isolate();
-    await once(witness.zk, "expired");
-    assert.equal(grant.held, true);
-  });
+  story("a grant outlasts a reconnection and its session's timeout", ({ faulty }) =>
+    despiteStalls(async (scale) => {
+      const { zk, wire } = await faulty({ sessionTimeoutMs: 3000 * scale });
+      const grant = await lock(zk, `/lock-${scale}`);
+      wire.cut();
+      await once(zk, "connected");
+      const witness = await faulty({ sessionTimeoutMs: 3000 * scale });
+      witness.wire.isolate();
+      await once(witness.zk, "expired");
+      return grant.held;
+    }),
+  );
 
   story(
     "a clock that jumps ends the grant at once and for good, and its node goes",

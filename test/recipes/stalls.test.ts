@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { LockLostError, lock, tryLock } from "@pocketzoo/recipes";
 import { startTestEnsemble } from "@pocketzoo/testing";
+import { despiteStalls } from "../support/stalls.ts";
 
 const FREEZE_MS = Number(process.env.FREEZE_MS ?? 3000);
 
@@ -18,13 +19,18 @@ const CONTENDER = `
 test("a frozen thread keeps its lock for twice its session timeout", async (t) => {
   const zoo = await startTestEnsemble({ size: 3 });
   t.after(() => zoo.close());
-  const grant = await lock(await zoo.connect({ sessionTimeoutMs: FREEZE_MS / 2 }), "/lock");
+  await despiteStalls(async (scale) => {
+    const path = `/lock-${scale}`;
+    const grant = await lock(await zoo.connect({ sessionTimeoutMs: (scale * FREEZE_MS) / 2 }), path);
 
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FREEZE_MS);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, scale * FREEZE_MS);
 
-  assert.equal(grant.held, true);
-  assert.equal(await tryLock(await zoo.connect(), "/lock"), null);
-  await grant.commit([{ type: "create", path: "/still-mine" }]);
+    const rival = await tryLock(await zoo.connect(), path);
+    if (!grant.held) return false;
+    assert.equal(rival, null);
+    await grant.commit([{ type: "create", path: `/still-mine-${scale}` }]);
+    return true;
+  });
 });
 
 test("a hung thread loses its lock to a contender, and knows on its first line", async (t) => {

@@ -39,7 +39,7 @@ for (const size of [1, 2, 3, 4, 5, 7]) {
 
     await stopLeader();
     for (const peer of alive) {
-      await lostQuorum(peer);
+      await until("the peer misses its quorum", async () => (await peer.status()).problem?.startsWith("No quorum"));
       await assert.rejects(peer.connect(BRIEFLY), {
         code: "NO_QUORUM",
         message: RegExp(`${quorum} of ${size} voters`),
