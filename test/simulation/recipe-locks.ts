@@ -94,13 +94,13 @@ function sharedLock(stage: Stage, holders: Holders, kind: string, draw): Activit
   return {
     drive: (application) =>
       contend(application, ({ signal }) => {
-        const { ways, isShared, permits } = draw();
+        const { ways, isShared, ...options } = draw();
         const task = (grant) => {
           holders.admit(grant, grant.token, isShared);
           tally(stage, kind, grant);
           return hold(stage, application);
         };
-        return takeSomehow(stage, ways, application.zk, holders.name, task, { signal, permits });
+        return takeSomehow(stage, ways, application.zk, holders.name, task, { signal, ...options });
       }),
   };
 }

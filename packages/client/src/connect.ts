@@ -2,8 +2,8 @@ import { InvalidOptionError } from "@pocketzoo/protocol";
 import { Client } from "./client.ts";
 import { Driver } from "./driver.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { checkNames, namesOf } from "./option-names.ts";
-import { type ClientOptions, resolveOptions } from "./options.ts";
+import { checkNames } from "./option-names.ts";
+import { CLIENT_NAMES, type ClientOptions, resolveOptions } from "./options.ts";
 import type { Runtime } from "./runtime.ts";
 import { parseConnectString, type TlsOptions, tcpEndpoint } from "./tcp.ts";
 
@@ -13,24 +13,7 @@ export interface ConnectOptions extends ClientOptions {
 
 type ConnectToOptions = ClientOptions & { readonly runtime?: Runtime | undefined };
 
-const CONNECT_TO_NAMES = namesOf<ConnectToOptions>({
-  sessionTimeoutMs: true,
-  connectTimeoutMs: true,
-  closeTimeoutMs: true,
-  chroot: true,
-  session: true,
-  afterExpiry: true,
-  auth: true,
-  sasl: true,
-  readOnly: true,
-  defaultAcl: true,
-  requestBytesMax: true,
-  replyBytesMax: true,
-  pendingRequestsMax: true,
-  pendingBytesMax: true,
-  signal: true,
-  runtime: true,
-});
+const CONNECT_TO_NAMES = new Set([...CLIENT_NAMES, "runtime"]);
 const CONNECT_NAMES = new Set([...CONNECT_TO_NAMES, "tls"]);
 
 /** Opens a session with one of the servers in a string such as `app-1:2181,[::1]:2181/chroot`. */

@@ -25,11 +25,6 @@ const STEP_OPCODES: Record<number, number> = {
   [Tag.check]: Opcode.check,
 };
 
-/** A decoder's string may be a slice that keeps its whole batch alive. `join` builds one that stands alone. */
-function detachPath(path: string): string {
-  return ["/", path.slice(1)].join("");
-}
-
 /** Carries out outcomes. It checks no request and reads no setting, so every peer and every replay agree. */
 export class Applier {
   onSessionDetached: (sessionId: number, connectionId: number) => void = () => {};
@@ -141,19 +136,20 @@ export class Applier {
   }
 
   #writeResult(output: Writer, tag: number, slot: number): void {
-    if (tag === Tag.create || tag === Tag.createWithStat) output.string(this.#store.path(slot));
+    if (tag === Tag.create || tag === Tag.createWithStat) this.#store.writePath(output, slot);
     if (tag !== Tag.create && slot !== NONE) this.#store.writeStat(output, slot);
   }
 
   #create(): number {
     const state = this.#state;
     const store = this.#store;
-    const path = detachPath(this.#take<string>());
+    const path = this.#take<string>();
     const data = this.#take<Uint8Array | null>();
     const acl = this.#take<StoredAcl>();
     const kind = this.#take<NodeKind>();
     const owner = this.#take<number>();
-    const parent = state.existing(parentPath(path));
+    const above = parentPath(path);
+    const parent = state.existing(above);
     if (kind === NodeKind.ephemeral) this.#session(owner);
     const slot = store.insert(path, acl, kind, owner, state);
     store.setData(slot, data);
@@ -164,7 +160,7 @@ export class Applier {
     account(state, path, 1, store.dataLength(slot));
     recount(state, path);
     this.#watches.fire(EventType.created, path, store.acl(slot));
-    this.#watches.fire(EventType.childrenChanged, store.path(parent), store.acl(parent));
+    this.#watches.fire(EventType.childrenChanged, above, store.acl(parent));
     return slot;
   }
 
@@ -191,7 +187,8 @@ export class Applier {
     const store = this.#store;
     const slot = state.existing(path);
     if (store.childCount(slot) > 0) this.#contradict(`${JSON.stringify(path)} is deleted but has children`);
-    const parent = state.existing(parentPath(path));
+    const above = parentPath(path);
+    const parent = state.existing(above);
     const acl = store.acl(slot);
     const bytes = store.dataLength(slot);
     store.remove(parent, slot);
@@ -200,7 +197,7 @@ export class Applier {
     if (limited !== undefined) state.quotaPaths.delete(limited);
     account(state, path, -1, -bytes);
     this.#watches.fire(EventType.deleted, path, acl);
-    this.#watches.fire(EventType.childrenChanged, store.path(parent), store.acl(parent));
+    this.#watches.fire(EventType.childrenChanged, above, store.acl(parent));
   }
 
   #multi(output: Writer | undefined, xid: number): ErrorCode {

@@ -89,7 +89,8 @@ export class OpenCut implements Cut {
     this.#visited[slot] = 1;
     const store = this.#store;
     if (!store.isUsed(slot)) return;
-    store.writeImage(this.#nodes.string(store.path(slot)).int(this.#aclIndex(store.acl(slot))), slot);
+    store.writePath(this.#nodes, slot);
+    store.writeImage(this.#nodes.int(this.#aclIndex(store.acl(slot))), slot);
     if (this.#nodes.length + this.#aclBytes >= SLICE_BYTES) this.#endSlice();
   }
 

@@ -1,3 +1,5 @@
+import { PathTable } from "./path-table.ts";
+
 /** No slot. */
 export const NONE = -1;
 
@@ -14,8 +16,9 @@ const LOAD_MAX = 0.7;
  */
 export class PathIndex {
   count = 0;
-  /** By slot; undefined where free. */
-  readonly paths: (string | undefined)[] = [];
+  /** Every slot in use is below this. */
+  slotLimit = 0;
+  readonly paths: PathTable = new PathTable();
   readonly #freeSlots: number[] = [];
   readonly #seed: number;
   /** Invariant: no empty bucket lies between an entry and the bucket that its hash names. */
@@ -27,7 +30,7 @@ export class PathIndex {
 
   /** The slot that the next `add` will use. */
   get nextSlot(): number {
-    return this.#freeSlots.at(-1) ?? this.paths.length;
+    return this.#freeSlots.at(-1) ?? this.slotLimit;
   }
 
   find(path: string): number {
@@ -41,10 +44,10 @@ export class PathIndex {
     const hash = this.#hash(path);
     const at = this.#probe(path, hash);
     if (this.#buckets[at] !== EMPTY) return false;
-    const slot = this.#freeSlots.pop() ?? this.paths.length;
+    const slot = this.#freeSlots.pop() ?? this.slotLimit++;
     this.#buckets[at] = hash;
     this.#buckets[at + 1] = slot;
-    this.paths[slot] = path;
+    this.paths.set(slot, path);
     this.count++;
     return true;
   }
@@ -52,7 +55,7 @@ export class PathIndex {
   remove(slot: number): void {
     const buckets = this.#buckets;
     const mask = buckets.length - BUCKET_INTS;
-    const path = this.paths[slot] as string;
+    const path = this.paths.get(slot);
     let gap = this.#probe(path, this.#hash(path));
     for (let at = (gap + BUCKET_INTS) & mask; buckets[at] !== EMPTY; at = (at + BUCKET_INTS) & mask) {
       const hash = buckets[at] as number;
@@ -63,7 +66,7 @@ export class PathIndex {
       gap = at;
     }
     buckets[gap] = EMPTY;
-    this.paths[slot] = undefined;
+    this.paths.delete(slot);
     this.#freeSlots.push(slot);
     this.count--;
   }
@@ -83,7 +86,7 @@ export class PathIndex {
     const buckets = this.#buckets;
     const mask = buckets.length - BUCKET_INTS;
     let at = hash & mask;
-    while (buckets[at] !== EMPTY && (buckets[at] !== hash || this.paths[buckets[at + 1] as number] !== path)) {
+    while (buckets[at] !== EMPTY && (buckets[at] !== hash || !this.paths.is(buckets[at + 1] as number, path))) {
       at = (at + BUCKET_INTS) & mask;
     }
     return at;

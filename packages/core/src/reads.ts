@@ -1,5 +1,4 @@
 import {
-  baseName,
   ErrorCode,
   EventType,
   MarshallingError,
@@ -9,7 +8,6 @@ import {
   readStrings,
   WatcherType,
   WatchMode,
-  type Writer,
   writeAcl,
   writeStrings,
   Xid,
@@ -177,17 +175,13 @@ export class Reads {
     }
     const { output } = client;
     if (opcode === Opcode.getData) store.writeData(output, slot);
-    else if (listsChildren) this.#writeChildren(output, slot);
+    else if (listsChildren) store.writeChildNames(output, slot);
     else if (opcode === Opcode.getAllChildrenNumber) output.int(store.subtree(slot).length - 1);
     else if (opcode === Opcode.getAcl) {
       writeAcl(output, isAllowed(this.#settings, client, acl, Permission.admin) ? acl : maskAcl(acl));
     }
     if (opcode !== Opcode.getChildren && opcode !== Opcode.getAllChildrenNumber) store.writeStat(output, slot);
     return ErrorCode.ok;
-  }
-
-  #writeChildren(output: Writer, slot: number): void {
-    output.list(this.#store.children(slot), (_, child) => output.string(baseName(this.#store.path(child))));
   }
 
   #multiRead(client: Client, body: Reader): ErrorCode {

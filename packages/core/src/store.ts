@@ -70,7 +70,7 @@ export class NodeStore {
 
   /** Every slot in use is below this. */
   get slotLimit(): number {
-    return this.#index.paths.length;
+    return this.#index.slotLimit;
   }
 
   find(path: string): number {
@@ -78,11 +78,11 @@ export class NodeStore {
   }
 
   isUsed(slot: number): boolean {
-    return this.#index.paths[slot] !== undefined;
+    return this.#index.paths.has(slot);
   }
 
   path(slot: number): string {
-    return this.#index.paths[slot] as string;
+    return this.#index.paths.get(slot);
   }
 
   kind(slot: number): NodeKind {
@@ -141,7 +141,6 @@ export class NodeStore {
     return slots;
   }
 
-  /** Adds a node. The store keeps `path`, which therefore must not be a slice of a longer string. */
   insert(path: string, acl: StoredAcl, kind: NodeKind, owner: number, moment: Moment): number {
     const slot = this.#allocate(path);
     this.#setZxid(slot, CZXID, moment);
@@ -215,6 +214,14 @@ export class NodeStore {
     this.acls.release(former >> 2);
   }
 
+  writePath(output: Writer, slot: number): void {
+    this.#index.paths.writePath(output, slot);
+  }
+
+  writeChildNames(output: Writer, slot: number): void {
+    output.list(this.children(slot), (_, child) => this.#index.paths.writeName(output, child));
+  }
+
   writeData(output: Writer, slot: number): void {
     const length = this.#get(slot, DATA_LENGTH);
     output.int(length);
@@ -252,17 +259,19 @@ export class NodeStore {
 
   /** Links every node to its parent, in a store that was filled in any order and never linked. */
   linkAll(): void {
-    let parent = NONE;
-    for (let slot = 0; slot < this.slotLimit; slot++) {
-      const path = this.path(slot);
-      if (path === "/") continue;
-      const wanted = parentPath(path);
-      if (parent === NONE || this.path(parent) !== wanted) parent = this.find(wanted);
-      if (parent === NONE || this.kind(parent) === NodeKind.ephemeral || path[0] !== "/") {
-        throw new InconsistentTreeError(`${JSON.stringify(path)} has no parent that can hold it.`);
-      }
+    const root = this.find("/");
+    for (let slot = 0, previous = NONE, parent = NONE; slot < this.slotLimit; slot++) {
+      if (slot === root) continue;
+      if (previous === NONE || !this.#index.paths.areSiblings(slot, previous)) parent = this.#parentOf(this.path(slot));
       this.link(parent, slot);
+      previous = slot;
     }
+  }
+
+  #parentOf(path: string): number {
+    const parent = this.find(parentPath(path));
+    if (parent !== NONE && this.kind(parent) !== NodeKind.ephemeral && path[0] === "/") return parent;
+    throw new InconsistentTreeError(`${JSON.stringify(path)} has no parent that can hold it.`);
   }
 
   #allocate(path: string): number {

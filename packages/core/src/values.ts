@@ -14,7 +14,7 @@ function cellBytes(length: number): number {
 }
 
 /**
- * Holds node data outside the JavaScript heap. A value is known by its address together with its length, which must
+ * Holds bytes outside the JavaScript heap. A value is known by its address together with its length, which must
  * be positive. Small values are cells of shared slabs; a large one has its own buffer.
  */
 export class ValueHeap {
@@ -25,11 +25,16 @@ export class ValueHeap {
   readonly #large: (Buffer | undefined)[] = [];
   readonly #freeLarge: number[] = [];
 
+  /** Returns the address of room for the caller to fill, in `home` from `startOf` on. */
+  allocate(length: number): number {
+    return length > CELL_BYTES_MAX ? this.#allocateLarge(length) : this.#allocateCell(cellBytes(length));
+  }
+
   /** Copies a range of `source` and returns its address. */
   add(source: Uint8Array, start: number, length: number): number {
-    const address = length > CELL_BYTES_MAX ? this.#allocateLarge(length) : this.#allocateCell(cellBytes(length));
+    const address = this.allocate(length);
     const bytes = length === source.length ? source : new Uint8Array(source.buffer, source.byteOffset + start, length);
-    this.#home(address, length).set(bytes, startOf(address, length));
+    this.home(address, length).set(bytes, startOf(address, length));
     return address;
   }
 
@@ -40,20 +45,20 @@ export class ValueHeap {
       return;
     }
     const sizeClass = cellBytes(length) / CELL_ALIGNMENT;
-    this.#home(address, length).writeInt32BE(this.#freeCells[sizeClass] as number, startOf(address, length));
+    this.home(address, length).writeInt32BE(this.#freeCells[sizeClass] as number, startOf(address, length));
     this.#freeCells[sizeClass] = address;
   }
 
   writeTo(output: Writer, address: number, length: number): void {
     const start = startOf(address, length);
-    output.raw(this.#home(address, length), start, start + length);
+    output.raw(this.home(address, length), start, start + length);
   }
 
   copy(address: number, length: number): Buffer {
-    return Buffer.copyBytesFrom(this.#home(address, length), startOf(address, length), length);
+    return Buffer.copyBytesFrom(this.home(address, length), startOf(address, length), length);
   }
 
-  #home(address: number, length: number): Buffer {
+  home(address: number, length: number): Buffer {
     return (length > CELL_BYTES_MAX ? this.#large[address] : this.#slabs[address >>> OFFSET_BITS]) as Buffer;
   }
 
@@ -67,7 +72,7 @@ export class ValueHeap {
     const sizeClass = bytes / CELL_ALIGNMENT;
     const free = this.#freeCells[sizeClass] as number;
     if (free !== NO_CELL) {
-      this.#freeCells[sizeClass] = intAt(this.#home(free, bytes), startOf(free, bytes));
+      this.#freeCells[sizeClass] = intAt(this.home(free, bytes), startOf(free, bytes));
       return free;
     }
     if (this.#slabUsedBytes + bytes > SLAB_BYTES) {
@@ -80,6 +85,6 @@ export class ValueHeap {
   }
 }
 
-function startOf(address: number, length: number): number {
+export function startOf(address: number, length: number): number {
   return length > CELL_BYTES_MAX ? 0 : (address & OFFSET_MASK) * CELL_ALIGNMENT;
 }
