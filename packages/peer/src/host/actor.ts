@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { Transferable, Worker } from "node:worker_threads";
+import { MessageChannel, type Transferable, type Worker } from "node:worker_threads";
 import {
   claimDataDir,
   DirectoryDisk,
@@ -11,8 +11,9 @@ import { fromFailure, PeerClosedError, toFailure } from "../errors.ts";
 import { DISK_WORKER_SOURCE, PEER_WORKER_SOURCE } from "../generated/worker-sources.ts";
 import type { PeerState } from "../logic/status.ts";
 import type { Commands } from "../worker/commands.ts";
-import type { Call, Directories, PeerBoot, Ports, ToHost } from "../worker/contract.ts";
+import type { Call, Directories, LocalSession, PeerBoot, Ports, ToHost } from "../worker/contract.ts";
 import { spawnWorker } from "../worker/spawn.ts";
+import { Trunk } from "../worker/trunk.ts";
 import type { Configuration } from "./configuration.ts";
 import type { Neighbourhood } from "./neighbourhood.ts";
 
@@ -25,7 +26,7 @@ interface ActorEvents {
   stopping: [failure: Error | undefined];
 }
 
-export interface Launch {
+interface Launch {
   readonly configuration: Configuration;
   readonly neighbourhood: Neighbourhood;
   /** What a peer in memory starts from. */
@@ -35,6 +36,7 @@ export interface Launch {
 /** A peer's worker and directory lock, as the application's thread holds them. */
 export class Actor extends EventEmitter<ActorEvents> {
   readonly configuration: Configuration;
+  readonly sessions: Trunk<LocalSession>;
   state: PeerState = { role: "looking", leader: undefined, epoch: 0, isReady: false };
   ports: Ports = { clientPort: undefined, secureClientPort: undefined };
   failure: Error | undefined;
@@ -66,12 +68,10 @@ export class Actor extends EventEmitter<ActorEvents> {
 
     const siblings = neighbourhood.join(this);
     const storage = directories ? { ...directories, diskWorkerSource: DISK_WORKER_SOURCE } : { files };
-    const boot: PeerBoot = { settings, network, storage, siblings, isLogging: logger !== undefined };
-    this.#worker = spawnWorker(
-      PEER_WORKER_SOURCE,
-      boot,
-      siblings.map(({ port }) => port),
-    )
+    const { port1, port2: sessions } = new MessageChannel();
+    this.sessions = new Trunk(port1);
+    const boot: PeerBoot = { settings, network, storage, siblings, sessions, isLogging: logger !== undefined };
+    this.#worker = spawnWorker(PEER_WORKER_SOURCE, boot, [sessions, ...siblings.map(({ port }) => port)])
       .on("message", (message: ToHost) => this.#receive(message))
       .on("error", (error) => this.#fail(fromFailure(toFailure(error))));
     // A worker exits after its own workers have, so the lock is held until nothing can write, however long that is.
@@ -113,6 +113,7 @@ export class Actor extends EventEmitter<ActorEvents> {
     void this.#worker.terminate();
     await within(STOP_GRACE_MS, this.#released);
     this.#worker.unref();
+    this.sessions.close();
     return files;
   }
 

@@ -1,7 +1,5 @@
-import { MessageChannel } from "node:worker_threads";
 import { type Client, type ClientOptions, connectTo, type Endpoint } from "@pocketzoo/client";
 import type { Identity } from "@pocketzoo/protocol";
-import { PortWire } from "../worker/port-wire.ts";
 import { SharedLease } from "../worker/shared-lease.ts";
 import { type Actor, within } from "./actor.ts";
 import { waitFor } from "./waiting.ts";
@@ -19,11 +17,9 @@ export function localEndpoint(actor: Actor, identities: readonly Identity[] = LO
     // A write made there takes the fewest messages.
     isPreferred: actor.state.role === "leading",
     open(listener) {
-      const { port1, port2 } = new MessageChannel();
       const lease = new SharedLease();
-      const wire = new PortWire(port1);
+      const wire = actor.sessions.open({ lease: lease.memory, identities });
       wire.listener = { received: (bytes) => listener.received(bytes), closed: () => listener.closed(), drained() {} };
-      actor.call("connect", [{ port: port2, lease: lease.memory, identities }], [port2]).catch(() => port2.close());
       return {
         write: (bytes) => wire.write(bytes),
         close: () => wire.close(),

@@ -1,16 +1,13 @@
 import type { ErrorCode } from "@pocketzoo/protocol";
 import { MemoryDisk, type MemoryFiles } from "@pocketzoo/storage";
 import type { PeerId, Zxid } from "@pocketzoo/zab";
-import { Keeper } from "../logic/keeper.ts";
 import { measure, type PeerMetrics } from "../logic/measurement.ts";
 import type { PeerLogic } from "../logic/peer-logic.ts";
 import { snapshotOf } from "../logic/replicated-tree.ts";
 import type { PeerStatus } from "../logic/status.ts";
 import { BackupStream } from "./backup-stream.ts";
-import type { LocalSession, Sibling } from "./contract.ts";
+import type { Sibling } from "./contract.ts";
 import type { Journal } from "./journal.ts";
-import { PortWire } from "./port-wire.ts";
-import { SharedLease } from "./shared-lease.ts";
 import type { Switchboard } from "./switchboard.ts";
 
 /** What the application's thread can ask of the worker. */
@@ -50,11 +47,6 @@ export class Commands {
   endBackup(id: number): void {
     this.#backups.get(id)?.cancel();
     this.#backups.delete(id);
-  }
-
-  connect({ port, lease, identities }: LocalSession): void {
-    const keeper = new Keeper(new SharedLease(lease), this.#logic.settings.maxStallMs, performance.now());
-    this.#logic.acceptClient(new PortWire(port), { identities, keeper });
   }
 
   addSibling(sibling: Sibling): void {

@@ -36,7 +36,7 @@ export interface Directories {
   readonly dataLogDir: string;
 }
 
-/** A port to another peer of this process. Whoever dials sends one end of a new channel through it. */
+/** A port to another peer of this process. Their links are wires of a `Trunk` on it. */
 export interface Sibling {
   /** From `siblingKey`. */
   readonly key: string;
@@ -52,6 +52,8 @@ export interface PeerBoot {
   readonly network: Network;
   readonly storage: (Directories & { readonly diskWorkerSource: string }) | { readonly files: MemoryFiles };
   readonly siblings: readonly Sibling[];
+  /** For a `Trunk` of `LocalSession`s. */
+  readonly sessions: MessagePort;
   readonly isLogging: boolean;
 }
 
@@ -66,7 +68,6 @@ export interface ToDisk {
 export type FromDisk = { readonly tookMs: number; readonly layout?: Layout } | { readonly failure: Failure };
 
 export interface LocalSession {
-  readonly port: MessagePort;
   readonly lease: SharedArrayBuffer;
   readonly identities: readonly Identity[];
 }

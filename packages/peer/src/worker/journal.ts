@@ -13,7 +13,7 @@ import { type Disk, encode, type Layout, recycle, Store } from "@pocketzoo/stora
 import type { Write } from "@pocketzoo/zab";
 import { fromFailure } from "../errors.ts";
 import type { FromDisk, ToDisk } from "./contract.ts";
-import { ownCopy } from "./port-wire.ts";
+import { ownCopy } from "./trunk.ts";
 
 /** A write is quick if it takes no longer than this, plus its time at this rate. */
 const QUICK_MS = 0.5;

@@ -4,14 +4,17 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { DirectoryDisk, MemoryDisk } from "@pocketzoo/storage";
 import { toFailure } from "../errors.ts";
 import type { Environment } from "../logic/environment.ts";
+import { Keeper } from "../logic/keeper.ts";
 import { PeerLogic } from "../logic/peer-logic.ts";
 import { startUp } from "../logic/startup.ts";
 import { Commands } from "./commands.ts";
-import type { Call, PeerBoot, ToHost } from "./contract.ts";
+import type { Call, LocalSession, PeerBoot, ToHost } from "./contract.ts";
 import { hostDescriber } from "./host-facts.ts";
 import { Journal } from "./journal.ts";
+import { SharedLease } from "./shared-lease.ts";
 import { spawnWorker } from "./spawn.ts";
 import { Switchboard } from "./switchboard.ts";
+import { Trunk } from "./trunk.ts";
 
 /** Strangers can cause log lines, and each one is work for the application's thread. */
 const LOG_LINES_PER_SECOND_MAX = 100;
@@ -38,7 +41,7 @@ function limitedLog(): Environment["log"] {
   };
 }
 
-async function run({ settings: given, network, storage, siblings, isLogging }: PeerBoot): Promise<void> {
+async function run({ settings: given, network, storage, siblings, sessions, isLogging }: PeerBoot): Promise<void> {
   const settings = { ...given, tree: { ...given.tree, hashSeed: randomBytes(4).readInt32BE() } };
   const log = isLogging ? limitedLog() : () => {};
   const switchboard = new Switchboard(log);
@@ -68,6 +71,10 @@ async function run({ settings: given, network, storage, siblings, isLogging }: P
   journal.onPersisted = logic.persisted.bind(logic);
   switchboard.acceptor = logic;
   for (const sibling of siblings) switchboard.addSibling(sibling);
+  new Trunk<LocalSession>(sessions, (wire, { lease, identities }) => {
+    const keeper = new Keeper(new SharedLease(lease), settings.maxStallMs, performance.now());
+    switchboard.acceptor.acceptClient(wire, { identities, keeper });
+  });
   post({ type: "started", ...ports });
   logic.tick();
   const ticker = setInterval(() => logic.tick(), settings.tickMs);

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
-import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { type Identity, InvalidOptionError } from "@pocketzoo/protocol";
 import type { PeerId } from "@pocketzoo/zab";
 import { ListenError } from "../errors.ts";
@@ -10,15 +9,15 @@ import { formatAddress, parseAddress } from "../logic/server-lines.ts";
 import type { ClientLimits } from "../logic/settings.ts";
 import { type Listening, type Network, type Ports, type Sibling, siblingKey } from "./contract.ts";
 import { isLoopback } from "./loopback.ts";
-import { PortWire } from "./port-wire.ts";
 import { acceptedWire, dialledWire, failedWire, SocketWire } from "./socket-wire.ts";
 import type { SecureLinks } from "./tls.ts";
+import { Trunk } from "./trunk.ts";
 
 const ACCEPT_BACKLOG = 4096;
 const PAUSED = { pauseOnConnect: true };
 const LINK_SOCKETS_MAX = 1024;
 
-export interface Acceptor {
+interface Acceptor {
   acceptLink(wire: Wire): void;
   acceptClient(wire: Wire, arrival: Arrival): void;
 }
@@ -30,7 +29,7 @@ export class Switchboard {
   acceptor: Acceptor = REFUSE_ALL;
   readonly #log: Environment["log"];
   readonly #servers: Server[] = [];
-  readonly #siblings = new Map<string, MessagePort>();
+  readonly #siblings = new Map<string, Trunk<void>>();
   readonly #blocked = new Set<PeerId>();
   #secureLinks: SecureLinks | undefined;
 
@@ -75,9 +74,9 @@ export class Switchboard {
   }
 
   addSibling({ key, port }: Sibling): void {
-    this.#siblings.set(key, port);
-    port.on("message", (end: MessagePort) => this.acceptor.acceptLink(new PortWire(end)));
-    port.on("close", () => this.#siblings.get(key) === port && this.#siblings.delete(key));
+    const trunk = new Trunk<void>(port, (wire) => this.acceptor.acceptLink(wire));
+    this.#siblings.set(key, trunk);
+    port.on("close", () => this.#siblings.get(key) === trunk && this.#siblings.delete(key));
   }
 
   /** Makes dials to these peers, and no others, fail. */
@@ -90,11 +89,7 @@ export class Switchboard {
     if (this.#blocked.has(id)) return failedWire("it is partitioned off");
     const address = parseAddress(addressText);
     const sibling = this.#siblings.get(siblingKey(id, address ? formatAddress(address) : ""));
-    if (sibling) {
-      const { port1, port2 } = new MessageChannel();
-      sibling.postMessage(port2, [port2]);
-      return new PortWire(port1);
-    }
+    if (sibling) return sibling.open();
     if (!address) return failedWire("it is not running");
     if (this.#secureLinks) return new SocketWire(this.#secureLinks.connect(address));
     if (isLoopback(address.host)) return dialledWire(address);

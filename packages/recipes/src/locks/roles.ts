@@ -1,7 +1,7 @@
 import { checkOptions, checkPath, type Data, namesOf, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { leased } from "../shared/grant.ts";
-import { awaitTurn, handOver, rivalsAhead } from "../shared/line.ts";
+import { awaitTurn, handOver, joinLine, rivalsAmong } from "../shared/line.ts";
 import { contend, type Ticket } from "../shared/ticket.ts";
 
 /** `signal` limits the wait only. */
@@ -30,9 +30,17 @@ export const WRITER: Role = { kind: "__WRIT__", rivalKinds: ALL_KINDS };
 export const READER: Role = { kind: "__READ__", rivalKinds: EXCLUSIVE_KINDS };
 export const LEADER: Role = { kind: "latch-", rivalKinds: ALL_KINDS };
 
-/** Waits in line until no rival is ahead. */
-export async function reachFront(ticket: Ticket, { kind, rivalKinds }: Role): Promise<Ticket> {
-  const waited = await awaitTurn(ticket, kind, rivalKinds);
+/** Joins the line at `path`, and waits until no rival is ahead. */
+export async function reachFront(
+  ticket: Ticket,
+  path: string,
+  { kind, rivalKinds }: Role,
+  data: Data | undefined,
+  entered?: () => void,
+): Promise<Ticket> {
+  const names = await joinLine(ticket, path, kind, data);
+  entered?.();
+  const waited = await awaitTurn(ticket, kind, rivalKinds, names);
   // The successor of one who never waited has seen for itself that there was nobody else.
   if (waited && rivalKinds === ALL_KINDS) handOver(ticket);
   return ticket;
@@ -55,9 +63,7 @@ export function acquire(
   return contend(zk, signal, async (ticket) => {
     progress?.began(ticket);
     ticket.keepLeased();
-    await ticket.enterLine(path, role.kind, data);
-    progress?.entered?.();
-    return leased(await reachFront(ticket, role));
+    return leased(await reachFront(ticket, path, role, data, progress?.entered));
   });
 }
 
@@ -72,7 +78,7 @@ export function tryAcquire(
   checkPath(path);
   return contend(zk, signal, async (ticket) => {
     ticket.keepLeased();
-    await ticket.enterLine(path, kind, data);
-    return (await rivalsAhead(ticket, kind, rivalKinds)).count < room ? leased(ticket) : null;
+    const names = await joinLine(ticket, path, kind, data);
+    return (await rivalsAmong(ticket, kind, rivalKinds, names)).count < room ? leased(ticket) : null;
   });
 }

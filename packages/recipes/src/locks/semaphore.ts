@@ -35,10 +35,7 @@ export async function acquirePermit(zk: Coordinator, path: string, options: Perm
   const leases = leasesOf(path);
   const { signal, data } = options;
   refuseReentry(zk, leases, permits);
-  const gate = await contend(zk, signal, async (ticket) => {
-    await ticket.enterLine(childPath(path, "locks"), MUTEX.kind, data);
-    return reachFront(ticket, MUTEX);
-  });
+  const gate = await contend(zk, signal, (ticket) => reachFront(ticket, childPath(path, "locks"), MUTEX, data));
   try {
     const permit = await contend(zk, signal, async (ticket) => {
       ticket.keepLeased();

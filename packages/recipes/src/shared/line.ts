@@ -1,4 +1,4 @@
-import { baseName, childPath, ignore, parentPath } from "@pocketzoo/client";
+import { baseName, childPath, type Data, ignore, parentPath } from "@pocketzoo/client";
 import { mapInWindows, retry, unlessMissing, watchUntil } from "./retry.ts";
 import type { Ticket } from "./ticket.ts";
 
@@ -9,7 +9,7 @@ const SEQUENCE_MAX = 2 ** 31 - 1;
 const NEGATIVE_SEQUENCE = /-\d{9,10}$/;
 const WRAPPED = -1;
 
-export interface Rivals {
+interface Rivals {
   readonly count: number;
   /** The name of the last of them. */
   readonly nearest: string | undefined;
@@ -93,10 +93,22 @@ function isFarAbove(other: number | undefined, own: number): boolean {
   return other !== undefined && other - own > SEQUENCE_MAX / 2;
 }
 
-export async function rivalsAhead(ticket: Ticket, kind: string, rivalKinds: readonly string[]): Promise<Rivals> {
-  const { zk, signal } = ticket;
-  const names = await retry(zk, signal, () => zk.children(parentPath(ticket.path), { signal }).catch(unlessMissing));
-  return rivalsAmong(ticket, kind, rivalKinds, names ?? []);
+async function list({ zk, signal, path }: Ticket): Promise<string[]> {
+  return (await retry(zk, signal, () => zk.children(parentPath(path), { signal }).catch(unlessMissing))) ?? [];
+}
+
+/** Resolves with the names in the line. Their request travels with the create, and counts if it saw the new node. */
+export async function joinLine(
+  ticket: Ticket,
+  directory: string,
+  kind: string,
+  data: Data | undefined,
+): Promise<string[]> {
+  const entered = ticket.enterLine(directory, kind, data);
+  const listed = ticket.zk.children(directory, { signal: ticket.signal }).catch(ignore);
+  await entered;
+  const names = await listed;
+  return names?.includes(baseName(ticket.path)) ? names : list(ticket);
 }
 
 /**
@@ -105,10 +117,15 @@ export async function rivalsAhead(ticket: Ticket, kind: string, rivalKinds: read
  * A waiter watches its nearest rival only. That rival's departure proves nothing, since it may have been a waiter that
  * gave up, so the line is listed again unless it was the only rival or it left by a `handOver`.
  */
-export async function awaitTurn(ticket: Ticket, kind: string, rivalKinds: readonly string[]): Promise<boolean> {
+export async function awaitTurn(
+  ticket: Ticket,
+  kind: string,
+  rivalKinds: readonly string[],
+  joined: readonly string[],
+): Promise<boolean> {
   const { zk } = ticket;
   for (let waited = false; ; waited = true) {
-    const { count, nearest } = await rivalsAhead(ticket, kind, rivalKinds);
+    const { count, nearest } = await rivalsAmong(ticket, kind, rivalKinds, waited ? await list(ticket) : joined);
     if (nearest === undefined) return waited;
     const path = childPath(parentPath(ticket.path), nearest);
     let wasFirst = count === 1;

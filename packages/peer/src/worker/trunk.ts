@@ -1,0 +1,136 @@
+/**
+ * Carries any number of wires between two threads over one MessagePort. What they all write in a turn travels as one
+ * message, because waking the other thread costs more than anything that it is told.
+ *
+ * A message is an `Opening`, or a buffer of records:
+ *
+ *   wire number: int | length: int | that many bytes      in place of a length, CLOSE or CREDIT
+ *
+ * Each side numbers the wires that it opens from 1 up, and knows the other side's by their negatives.
+ */
+import type { MessagePort } from "node:worker_threads";
+import { Reader, Writer } from "@pocketzoo/protocol";
+import { DEAF, type Wire, type WireListener } from "../logic/environment.ts";
+
+const CLOSE = -1;
+/** A port has no flow control of its own, so the receiver reports each time that it has taken `CREDIT_BYTES`. */
+const CREDIT = -2;
+const CREDIT_BYTES = 256 * 1024;
+
+interface Opening<Details> {
+  readonly number: number;
+  readonly details: Details;
+}
+
+export class Trunk<Details> {
+  readonly #port: MessagePort;
+  readonly #wires = new Map<number, TrunkWire>();
+  readonly #output = new Writer();
+  #lastNumber = 0;
+  #isClosed = false;
+
+  /** `accept` takes the wires that the other side opens. */
+  constructor(port: MessagePort, accept?: (wire: Wire, details: Details) => void) {
+    this.#port = port;
+    port.on("close", () => this.close());
+    port.on("message", (message: ArrayBuffer | Opening<Details>) => {
+      if ("number" in message) accept?.(this.#add(-message.number), message.details);
+      else this.#receive(new Reader(Buffer.from(message)));
+    });
+  }
+
+  open(details: Details): Wire {
+    const number = ++this.#lastNumber;
+    this.#port.postMessage({ number, details } satisfies Opening<Details>);
+    if (this.#isClosed) setImmediate(() => this.#end(number));
+    return this.#add(number);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#port.close();
+    for (const number of [...this.#wires.keys()]) this.#end(number);
+  }
+
+  #add(number: number): TrunkWire {
+    const wire = new TrunkWire((length) => {
+      if (length === CLOSE) this.#wires.delete(number);
+      if (this.#output.length === 0) process.nextTick(this.#flush);
+      return this.#output.int(number).int(length);
+    });
+    this.#wires.set(number, wire);
+    return wire;
+  }
+
+  #end(number: number): void {
+    const wire = this.#wires.get(number);
+    this.#wires.delete(number);
+    wire?.listener.closed();
+  }
+
+  #receive(input: Reader): void {
+    while (input.remaining > 0) {
+      const number = -input.int();
+      const length = input.int();
+      if (length === CLOSE) this.#end(number);
+      else if (length === CREDIT) this.#wires.get(number)?.credited();
+      else {
+        const start = input.skip(length);
+        this.#wires.get(number)?.received(input.source.subarray(start, input.offset));
+      }
+    }
+  }
+
+  readonly #flush = (): void => {
+    const message = ownCopy(this.#output.take());
+    this.#output.recycle();
+    this.#port.postMessage(message, [message]);
+  };
+}
+
+class TrunkWire implements Wire {
+  listener: WireListener = DEAF;
+  unsentBytes = 0;
+  readonly #beginRecord: (length: number) => Writer;
+  #uncreditedBytes = 0;
+
+  constructor(beginRecord: (length: number) => Writer) {
+    this.#beginRecord = beginRecord;
+  }
+
+  write(bytes: Buffer): boolean {
+    this.unsentBytes += bytes.length;
+    this.#beginRecord(bytes.length).raw(bytes);
+    return true;
+  }
+
+  close(): void {
+    this.listener = DEAF;
+    this.#beginRecord(CLOSE);
+  }
+
+  /** Only our own client and peers are at the other end, and they bound what they have in flight. */
+  pause(): void {}
+
+  resume(): void {}
+
+  received(bytes: Buffer): void {
+    for (this.#uncreditedBytes += bytes.length; this.#uncreditedBytes >= CREDIT_BYTES; ) {
+      this.#uncreditedBytes -= CREDIT_BYTES;
+      this.#beginRecord(CREDIT);
+    }
+    this.listener.received(bytes);
+  }
+
+  credited(): void {
+    this.unsentBytes -= CREDIT_BYTES;
+    this.listener.drained();
+  }
+}
+
+/** For posting. A view would be cloned with everything else in its buffer. */
+export function ownCopy(bytes: Uint8Array): ArrayBuffer {
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  copy.set(bytes);
+  return copy.buffer as ArrayBuffer;
+}
