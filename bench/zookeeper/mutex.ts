@@ -52,8 +52,7 @@ export const mutex: Group = {
       const targets = [await startEmbedded(scope), await warmPocketzoo()];
       const ourContests = await Promise.all(targets.map((target) => prepareContest(scope, target, CONTENDERS)));
       const curator = await prepareCurator(scope);
-      for (const contest of ourContests) await contest(settings.seconds);
-      await curator(settings.seconds * 5);
+      for (const contest of [...ourContests, curator]) await contest(settings.seconds * 5);
       const [zookeeper, ...ours] = await inTurns([curator, ...ourContests], (contest) => contest(settings.seconds));
       return ["embedded", "over TCP"].map((way, index) => ({
         name: `${CONTENDERS} contenders, ${way}`,

@@ -1,5 +1,5 @@
-import { baseName, childPath, type Data, ignore, parentPath } from "@pocketzoo/client";
-import { mapInWindows, retry, unlessMissing, watchUntil } from "./retry.ts";
+import { baseName, childPath, type Data, ignore, parentPath, type WatchEvent } from "@pocketzoo/client";
+import { checkUntil, mapInWindows, retry, unlessMissing } from "./retry.ts";
 import type { Ticket } from "./ticket.ts";
 
 const DIGITS = 10;
@@ -123,24 +123,24 @@ export async function awaitTurn(
   rivalKinds: readonly string[],
   joined: readonly string[],
 ): Promise<boolean> {
-  const { zk } = ticket;
   for (let waited = false; ; waited = true) {
     const { count, nearest } = await rivalsAmong(ticket, kind, rivalKinds, waited ? await list(ticket) : joined);
     if (nearest === undefined) return waited;
-    const path = childPath(parentPath(ticket.path), nearest);
-    let wasFirst = count === 1;
-    await watchUntil(zk, ticket.signal, async (options, event) => {
-      if (event?.type === "deleted") return true;
-      if (!wasFirst) {
-        const watch = ({ type }: { type: string }): void => {
-          wasFirst ||= type === "created";
-        };
-        zk.exists(markerOf(path), { watch, signal: options.signal }).catch(ignore);
-      }
-      return (await zk.get(path, options).catch(unlessMissing)) === undefined || undefined;
-    });
-    if (wasFirst) return true;
+    if (await outlast(ticket, childPath(parentPath(ticket.path), nearest), count === 1)) return true;
   }
+}
+
+/** Resolves once the rival has gone, with whether it was first in line. A watch that never fires goes with the ticket. */
+async function outlast({ zk, signal }: Ticket, rival: string, isFirst: boolean): Promise<boolean> {
+  let wasFirst = isFirst;
+  const watch = ({ type }: WatchEvent): void => {
+    wasFirst ||= type === "created";
+  };
+  if (!isFirst) zk.exists(markerOf(rival), { watch, signal }).catch(ignore);
+  await checkUntil(zk, signal, async (watching, event) => {
+    return event?.type === "deleted" || !(await zk.get(rival, watching).catch(unlessMissing)) || undefined;
+  });
+  return wasFirst;
 }
 
 /**

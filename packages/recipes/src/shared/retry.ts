@@ -76,28 +76,31 @@ export async function ensure(zk: Coordinator, path: string, signal: AbortSignal 
   await retry(zk, signal, () => zk.create(path, "", { parents: true, signal }).catch(unlessPresent));
 }
 
-/**
- * Calls `check` until it has a result, and between calls waits for the watch that it passed to a read.
- * No watch outlives the call.
- */
+type Check<Result> = (watching: ReadOptions, lastEvent: WatchEvent | undefined) => Promise<Result | undefined>;
+
+/** Calls `check` until it has a result, and between calls waits for the watch that it passed to a read. */
+export async function checkUntil<Result>(zk: Coordinator, signal: AbortSignal, check: Check<Result>): Promise<Result> {
+  for (let event: WatchEvent | undefined; ; ) {
+    let watch: ReadOptions["watch"];
+    const changed = new Promise<WatchEvent>((resolve) => {
+      watch = resolve;
+    });
+    const result = await retry(zk, signal, () => check({ watch, signal }, event));
+    if (result !== undefined) return result;
+    event = await abortable(changed, signal);
+  }
+}
+
+/** `checkUntil`, with no watch outliving the call. */
 export async function watchUntil<Result>(
   zk: Coordinator,
   outer: AbortSignal | undefined,
-  check: (options: ReadOptions, lastEvent: WatchEvent | undefined) => Promise<Result | undefined>,
+  check: Check<Result>,
 ): Promise<Result> {
   const scope = new AbortController();
-  const { signal } = scope;
   const withdraw = onAbort(outer, () => scope.abort(outer?.reason));
   try {
-    for (let event: WatchEvent | undefined; ; ) {
-      let watch: ReadOptions["watch"];
-      const changed = new Promise<WatchEvent>((resolve) => {
-        watch = resolve;
-      });
-      const result = await retry(zk, signal, () => check({ watch, signal }, event));
-      if (result !== undefined) return result;
-      event = await abortable(changed, signal);
-    }
+    return await checkUntil(zk, scope.signal, check);
   } finally {
     withdraw();
     scope.abort(FINISHED);

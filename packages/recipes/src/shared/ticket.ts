@@ -13,6 +13,9 @@ import { type Coordinator, checkCoordinator, uniqueTag } from "./coordinator.ts"
 import { writeOnce } from "./once.ts";
 import { bounded, retry, unlessMissing } from "./retry.ts";
 
+/** One for all, since a stack trace would cost more than the rest of a release. */
+const RELEASED = new LockReleasedError("The grant was released. Acquire it again to go on.");
+
 /**
  * A uniquely named ephemeral node, from before its creation until it is certainly gone.
  *
@@ -32,7 +35,6 @@ export class Ticket {
   farewell: readonly Operation[] | undefined;
 
   readonly #ended = new AbortController();
-  #unfollowSession = ignore;
   #stopRenewing = ignore;
   #creation: Promise<unknown> | undefined;
   #tracking: Promise<void> | undefined;
@@ -42,7 +44,11 @@ export class Ticket {
     this.zk = zk;
     this.session = session;
     this.signal = this.#ended.signal;
-    this.#unfollowSession = onAbort(session.signal, () => this.lose("its session ended", session.signal.reason));
+    const unfollowSession = onAbort(session.signal, () => this.lose("its session ended", session.signal.reason));
+    onAbort(this.signal, () => {
+      unfollowSession();
+      this.#stopRenewing();
+    });
   }
 
   /** Call before entering: the create then brings the lease up to date, and a grant needs no round trip for it. */
@@ -84,14 +90,14 @@ export class Ticket {
   /** Resolves once the node is gone, or after a session timeout. A lost ticket is not waited for. */
   release(): Promise<void> {
     if (this.signal.reason instanceof LockLostError) return Promise.resolve();
-    return bounded(this.zk, this.discard(this.#released()));
+    return bounded(this.zk, this.discard(RELEASED));
   }
 
   /** Gives the ticket up through `remove`, which deletes the node. If that fails, it is deleted in the usual way. */
   async releaseThrough(remove: () => Promise<unknown>): Promise<void> {
     this.signal.throwIfAborted();
     const removed = Promise.resolve().then(remove);
-    this.#end(this.#released(), () => removed.then(ignore, () => this.#remove()));
+    this.#end(RELEASED, () => removed.then(ignore, () => this.#remove()));
     await removed;
   }
 
@@ -101,13 +107,7 @@ export class Ticket {
     return this.#removal ?? Promise.resolve();
   }
 
-  #released(): LockReleasedError {
-    return new LockReleasedError(`${JSON.stringify(this.path)} was released. Acquire it again to go on.`);
-  }
-
   #end(reason: unknown, remove: () => Promise<void>): void {
-    this.#unfollowSession();
-    this.#stopRenewing();
     this.#ended.abort(reason);
     this.#removal = remove();
     this.#removal.catch(ignore);
