@@ -35,7 +35,7 @@ export interface Greeting extends SessionKey {
   readonly askedAt: Instant;
 }
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** The server granted the session and accepted every credential. */
   ready(greeting: Greeting): void;
   /** `reader` stands after the xid. Throwing breaks the connection. */

@@ -27,7 +27,7 @@ export interface RequestType<Argument, Result> {
 }
 
 /** Told the reply's error code before the next frame is read; `connectionLoss` if there will be no reply. */
-export type ReplyHook = (code: number) => void;
+type ReplyHook = (code: number) => void;
 
 interface Pending {
   readonly serial: number;

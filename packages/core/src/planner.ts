@@ -6,7 +6,7 @@ import { isCreateOpcode, readMulti, readMultiStep, readOperation } from "./reque
 import { NodeRules } from "./rules.ts";
 import { SWEPT_GROUP } from "./store.ts";
 import type { Tree } from "./tree.ts";
-import { type Caller, NodeKind, type TreeSettings } from "./types.ts";
+import { type Caller, NodeKind, type Session, type TreeSettings } from "./types.ts";
 
 /** Ids stay safe integers for two centuries, and ahead of those of an ensemble that was wiped and founded again. */
 const SESSION_IDS_PER_MS = 1024;
@@ -110,7 +110,7 @@ export class Planner {
 
   /** Adds one outcome, even if the session is no longer live. */
   expireSession(sessionId: number): void {
-    if (this.isLive(sessionId)) {
+    if (this.session(sessionId)) {
       this.#closeSession(sessionId);
       this.#takeZxid();
     } else {
@@ -118,8 +118,9 @@ export class Planner {
     }
   }
 
-  isLive(sessionId: number): boolean {
-    return Boolean(this.#overlay.session(sessionId));
+  /** A live session as it will be. The tree may lag behind what a follower has already told its client. */
+  session(sessionId: number): Session | undefined {
+    return this.#overlay.session(sessionId) ?? undefined;
   }
 
   /** Checks the session, then the node's ACL. Adds no outcome. */

@@ -90,7 +90,10 @@ test("an expiry in flight already frees the session's paths and refuses its requ
   planner.renew(first);
   planner.plan(second, lock.opcode, new Reader(lock.body));
   planner.expireSession(first.sessionId);
-  assert.deepEqual([planner.isLive(first.sessionId), planner.isLive(second.sessionId)], [false, true]);
+  assert.deepEqual(
+    [planner.session(first.sessionId), planner.session(second.sessionId)?.id],
+    [undefined, second.sessionId],
+  );
   assert.equal(planner.authorize(first, CONFIG_PATH, Permission.write), ErrorCode.sessionExpired);
   assert.equal(planner.authorize(second, CONFIG_PATH, Permission.write), ErrorCode.noAuth);
   tree.beginBatch(planner.finish(), 1, 10);

@@ -56,7 +56,7 @@ export function workload({ below, pick }) {
     const index = below(3);
     const client = clients[index];
     const roll = below(50);
-    if (!client || (!planner.isLive(client.sessionId) && roll < 40)) {
+    if (!client || (!planner.session(client.sessionId) && roll < 40)) {
       const sessionId = planner.openSession(++connectionCount, 1000, PASSWORD);
       clients[index] = newClient(sessionId, connectionCount, index ? [ANN] : []);
     } else if (roll === 0) {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PATIENTLY, startGroup } from "../../../test/support/peers.ts";
+import { closing, PATIENTLY, recordingLogger, scratchDirectory, startGroup } from "../../../test/support/peers.ts";
 import { reserveAddresses } from "../../../test/support/ports.ts";
 import { until } from "../../../test/support/until.ts";
+import { startPeer } from "../src/index.ts";
 
 async function rolesOf(peer) {
   return Object.fromEntries((await peer.status()).members.map(({ id, role }) => [id, role]));
@@ -56,4 +57,38 @@ test("the last voter cannot be removed", async (t) => {
   await assert.rejects(only.removePeer(1), { code: "BAD_ARGUMENTS" });
 
   assert.deepEqual(await rolesOf(only), { 1: "voter" });
+});
+
+test("a directory that ran alone is refused under a list of voters, and can grow by observers", async (t) => {
+  const [dataDir, addresses] = [scratchDirectory(), await reserveAddresses(2)];
+  const alone = await startPeer({ dataDir });
+  await (await alone.connect()).create("/a", "kept");
+  await alone.close();
+
+  await assert.rejects(startPeer({ id: 1, peers: addresses, dataDir }), {
+    code: "DATA_DIR_MISMATCH",
+    message: /this peer alone.*empty dataDir.*observers/,
+  });
+
+  const peers = { ...addresses, 2: { address: addresses[2], role: "observer" } };
+  const founder = await closing(t, startPeer({ id: 1, peers, dataDir }));
+  const newcomer = await closing(t, startPeer({ id: 2, peers, dataDir: scratchDirectory() }));
+  await founder.addPeer(2, peers[2]);
+  await newcomer.ready(PATIENTLY);
+  await founder.promotePeer(2);
+  await founder.close();
+  await closing(t, startPeer({ id: 1, peers: addresses, dataDir }));
+  assert.equal(`${(await (await newcomer.connect()).get("/a")).data}`, "kept");
+});
+
+test("a second process with a running peer's id is turned away, and unseats nobody", async (t) => {
+  const { logger, logged } = recordingLogger();
+  const { peers, addresses } = await startGroup(t, 2, { logger });
+  const [elsewhere] = Object.values(await reserveAddresses(1));
+
+  const twin = await closing(t, startPeer({ id: 2, peers: { ...addresses, 2: elsewhere }, memory: true }));
+
+  await logged(/Turned away peer 2: another process with the id 2 is running/);
+  await (await peers[0].connect()).create("/still-serving");
+  assert.deepEqual([twin.role, (await peers[0].status()).members[1].isSeated], ["looking", true]);
 });

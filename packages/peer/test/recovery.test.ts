@@ -115,3 +115,15 @@ test("a peer whose directory is removed stops with a disk error", async (t) => {
   assert.ok(error.message.includes(dataDir), error.message);
   await assert.rejects(peer.connect(), error);
 });
+
+test("a peer whose directory is deleted stops, and says so", async (t) => {
+  const dataDir = scratchDirectory();
+  const peer = await closing(t, startPeer({ dataDir }));
+  await peer.ready(PATIENTLY);
+
+  rmSync(dataDir, { recursive: true });
+
+  const [error] = await once(peer, "error");
+  assert.equal(error.code, "DISK");
+  assert.ok(error.message.includes(dataDir), error.message);
+});

@@ -18,7 +18,7 @@ import type { Replica } from "./replica.ts";
 import type { Ensemble } from "./stored.ts";
 import { comparePositions, type Position } from "./zxid.ts";
 
-export type Ballot = Pick<Notice, "founding" | "isCandidate" | "vote">;
+type Ballot = Pick<Notice, "founding" | "isCandidate" | "vote">;
 
 export type Verdict =
   | { readonly kind: "lead"; readonly ensemble: Ensemble }

@@ -1,10 +1,10 @@
-import { type Client, isLocalOpcode, isWriteOpcode, type Tree } from "@pocketzoo/core";
-import { FrameSplitter, type Identity, MarshallingError, Opcode, Reader, Writer } from "@pocketzoo/protocol";
+import type { Client } from "@pocketzoo/core";
+import { FrameSplitter, type Identity, MarshallingError, Reader, Writer } from "@pocketzoo/protocol";
 import type { Clients } from "./clients.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { Gate } from "./gate.ts";
 import type { Keeper } from "./keeper.ts";
-import type { Waiter } from "./submitter.ts";
+import { Pipeline } from "./pipeline.ts";
 import { wordOf } from "./words.ts";
 
 const HANDSHAKE_BYTES_MAX = 1024;
@@ -13,15 +13,6 @@ const UNSENT_BYTES_HIGH = 1024 * 1024;
 const UNREAD_BYTES_HIGH = 256 * 1024;
 /** Then the other connections get their turn. */
 const REQUESTS_PER_TURN_MAX = 1024;
-/** These are answered the moment that the write before them applies, however full the output is. */
-const WAITING_READS_MAX = 128;
-/** What a read that may take long counts as, among those. */
-const COSTLY_READ_WEIGHT = 32;
-
-/** Any other read may take time in proportion to the tree or to its request. */
-function isCheap(opcode: number): boolean {
-  return opcode === Opcode.getData || opcode === Opcode.exists || opcode === Opcode.ping;
-}
 
 /** Where a client comes from, as far as the transport can tell. */
 export interface Arrival {
@@ -31,28 +22,7 @@ export interface Arrival {
   readonly keeper?: Keeper;
 }
 
-/** A write on its way, with the reads that came after it and before the next one. */
-class PendingWrite implements Waiter {
-  readonly connection: Connection;
-  readonly xid: number;
-  reads: Reader[] | undefined;
-  weight = 0;
-  firstReadAtMs = 0;
-
-  constructor(connection: Connection, xid: number) {
-    this.connection = connection;
-    this.xid = xid;
-  }
-
-  settle(tree: Tree): void {
-    this.connection.settle(tree, this);
-  }
-}
-
-/**
- * One client's requests, answered in their order. A read is answered at once unless a write of this connection is
- * pending; then it is answered right after that write applies, before any later one does.
- */
+/** One client's bytes: reads requests as fast as they can be served, and writes their replies once a turn. */
 export class Connection implements Client, WireListener {
   readonly connectionId: number;
   readonly arrival: Arrival;
@@ -71,13 +41,10 @@ export class Connection implements Client, WireListener {
   readonly #clients: Clients;
   readonly #wire: Wire;
   readonly #gate: Gate;
+  readonly #pipeline: Pipeline;
   readonly #input = new FrameSplitter(HANDSHAKE_BYTES_MAX);
   /** A request that was cut from the input but had to wait. */
   #held: Reader | undefined;
-  #lastWrite: PendingWrite | undefined;
-  #pendingWrites = 0;
-  #waitingReads = 0;
-  #waitingWeight = 0;
   #turnBudget = REQUESTS_PER_TURN_MAX;
   #isPaused = false;
   #isDirty = false;
@@ -86,6 +53,7 @@ export class Connection implements Client, WireListener {
     this.#clients = clients;
     this.#wire = wire;
     this.#gate = new Gate(clients, this);
+    this.#pipeline = new Pipeline(clients, this, this.#gate);
     this.connectionId = connectionId;
     this.arrival = arrival;
     this.identities = arrival.identities;
@@ -94,7 +62,7 @@ export class Connection implements Client, WireListener {
   }
 
   get pendingCount(): number {
-    return this.#pendingWrites + this.#waitingReads;
+    return this.#pipeline.pendingWrites + this.#pipeline.waitingReads;
   }
 
   received(bytes: Buffer): void {
@@ -133,33 +101,15 @@ export class Connection implements Client, WireListener {
     else if (this.#wire.write(this.output.take())) this.output.recycle();
   }
 
+  flushIfFull(): void {
+    if (this.output.length > UNSENT_BYTES_HIGH) this.flush();
+  }
+
   /** Sends what was answered, and ends. */
   close(): void {
     if (this.state === "closed") return;
     if (this.output.length > 0) this.#wire.write(this.output.take());
     this.#end();
-  }
-
-  settle(tree: Tree, write: PendingWrite): void {
-    if (this.state === "closed") {
-      tree.applyNext();
-      return;
-    }
-    tree.applyNext(this, write.xid);
-    this.notified();
-    this.#pendingWrites--;
-    if (this.#lastWrite === write) this.#lastWrite = undefined;
-    if (!write.reads || !this.#isOpen()) return;
-    this.#waitingReads -= write.reads.length;
-    this.#waitingWeight -= write.weight;
-    const { counters, environment } = this.#clients;
-    counters.readLatency.observe(environment.monotonicMs() - write.firstReadAtMs, write.reads.length);
-    for (const read of write.reads) {
-      this.#answer(read.int(), read.int(), read);
-      this.notified();
-      if (this.output.length > UNSENT_BYTES_HIGH) this.flush();
-      if (!this.#isOpen()) return;
-    }
   }
 
   #read(): void {
@@ -174,7 +124,7 @@ export class Connection implements Client, WireListener {
       this.#refuse(error.message);
       return;
     }
-    if (isBlocked || this.#pendingWrites === 0) this.flush();
+    if (isBlocked || this.#pipeline.pendingWrites === 0) this.flush();
     else if (this.output.length > 0) this.#clients.flushSoon(this);
     if ((this.state as Connection["state"]) === "closed") return;
     if (isBlocked) this.#clients.resumeLater(this);
@@ -208,7 +158,7 @@ export class Connection implements Client, WireListener {
     let isBlocked = false;
     while (this.#held || this.#input.unreadBytes > 0) {
       const mayServe = this.state === "open" ? clients.isServing : this.state === "readOnly";
-      isBlocked = !mayServe || this.#pendingWrites >= pendingRequestsMax || outputRoom <= 0;
+      isBlocked = !mayServe || this.#pipeline.pendingWrites >= pendingRequestsMax || outputRoom <= 0;
       if (isBlocked) break;
       isBlocked = --this.#turnBudget < 0 || this.output.length > outputRoom;
       if (isBlocked) {
@@ -219,7 +169,7 @@ export class Connection implements Client, WireListener {
       if (!frame) break;
       const start = frame.offset;
       this.isActive = true;
-      isBlocked = !this.#take(frame);
+      isBlocked = !this.#pipeline.take(frame);
       this.#held = isBlocked ? new Reader(frame.source, start, frame.end) : undefined;
       if (isBlocked) break;
       this.receivedCount++;
@@ -229,59 +179,6 @@ export class Connection implements Client, WireListener {
     clients.counters.sent += answered;
     if (answered > 0) clients.counters.readLatency.observe(clients.environment.monotonicMs() - startedAtMs, answered);
     return isBlocked;
-  }
-
-  /** Returns false if the request must wait. */
-  #take(frame: Reader): boolean {
-    const { submitter } = this.#clients;
-    const start = frame.offset;
-    const xid = frame.int();
-    const opcode = frame.int();
-    const lastWrite = this.#lastWrite;
-    const isAdmitted = this.#gate.isAdmitted;
-
-    if (isAdmitted && isLocalOpcode(opcode)) {
-      if (!isCheap(opcode) && !this.#clients.hasTimeForCostlyRead()) return false;
-      if (!lastWrite) {
-        this.#answer(xid, opcode, frame);
-        this.sentCount++;
-        return true;
-      }
-      if (this.#waitingWeight >= WAITING_READS_MAX) return false;
-      const weight = isCheap(opcode) ? 1 : COSTLY_READ_WEIGHT;
-      this.#waitingReads++;
-      this.#waitingWeight += weight;
-      lastWrite.weight += weight;
-      if (!lastWrite.reads) lastWrite.firstReadAtMs = this.#clients.environment.monotonicMs();
-      lastWrite.reads ??= [];
-      lastWrite.reads.push(new Reader(frame.source, start, frame.end));
-      return true;
-    }
-
-    if (isAdmitted && isWriteOpcode(opcode) && this.state === "open") {
-      if (submitter.isFull) return false;
-      this.#pendingWrites++;
-      this.#lastWrite = new PendingWrite(this, xid);
-      submitter.submitFrame(this, this.#lastWrite, frame.source, start - 4, frame.end);
-      this.#clients.turns.request();
-      return true;
-    }
-
-    if (lastWrite) return false;
-    this.sentCount++;
-    this.#gate.handle(xid, opcode, frame);
-    return true;
-  }
-
-  #answer(xid: number, opcode: number, body: Reader): void {
-    const clients = this.#clients;
-    const startedAtMs = isCheap(opcode) ? undefined : clients.environment.monotonicMs();
-    clients.tree.answer(this, xid, opcode, body);
-    if (startedAtMs !== undefined) clients.costlyReadsMs += clients.environment.monotonicMs() - startedAtMs;
-  }
-
-  #isOpen(): boolean {
-    return this.state === "open";
   }
 
   #refuse(reason: string): void {

@@ -38,6 +38,7 @@ export class Link implements WireListener {
   readonly dialled: PeerId | undefined;
   hello: Hello | undefined;
   ageTicks = 0;
+  silentTicks = 0;
   flushedAtMs = 0;
 
   readonly #wire: Wire;
@@ -91,6 +92,7 @@ export class Link implements WireListener {
   }
 
   received(bytes: Buffer): void {
+    this.silentTicks = 0;
     this.#input.push(bytes);
     if (this.hello) this.#owner.heard(this.hello.from);
     while (!this.#isClosed) {

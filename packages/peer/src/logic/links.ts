@@ -5,6 +5,8 @@ import type { PeerMessage } from "./peer-messages.ts";
 import type { Settings } from "./settings.ts";
 
 export const REDIAL_TICKS_MAX = 5;
+/** A peer speaks on every tick. A link that is silent for longer than this may be left from before a restart. */
+const LIVELY_TICKS_MAX = 2;
 const OPENING_MS_MAX = 3000;
 const OPENING_LINKS_MAX = 256;
 /** Far above what the windows allow: a peer that lets this much pile up is not reading. */
@@ -59,6 +61,7 @@ export class Links implements LinkOwner {
       if (++link.ageTicks * this.#settings.tickMs > OPENING_MS_MAX) this.broke(link, "it did not answer in time");
     }
     for (const link of this.#up.values()) {
+      link.silentTicks++;
       if (link.unsentBytes > UNSENT_BYTES_MAX) this.broke(link, "it stopped reading");
     }
     for (const id of new Set(members.map((member) => member.id))) {
@@ -151,7 +154,7 @@ export class Links implements LinkOwner {
     dialling.waitTicks = Math.min(++dialling.failures, REDIAL_TICKS_MAX);
   }
 
-  #refusal(link: Link, { version, from, to }: Hello): string | undefined {
+  #refusal(link: Link, { version, from, to, life }: Hello): string | undefined {
     const { id } = this.#settings;
     if (version !== LINK_FORMAT_VERSION)
       return `it speaks link format ${version}, and this release ${LINK_FORMAT_VERSION}`;
@@ -159,8 +162,11 @@ export class Links implements LinkOwner {
     if (to !== id) return `it expects peer ${to} at this address, but this is peer ${id}`;
     if (link.dialled !== undefined && from !== link.dialled)
       return `peer ${from} answers at peer ${link.dialled}'s address`;
-    if (link.mayBeAt(this.#addressesOf(from))) return undefined;
-    return `its certificate names no host known for peer ${from}. A new peer is added as an observer first`;
+    if (!link.mayBeAt(this.#addressesOf(from)))
+      return `its certificate names no host known for peer ${from}. A new peer is added as an observer first`;
+    const rival = this.#up.get(from);
+    const isTwin = rival && rival.hello?.life !== life && rival.silentTicks <= LIVELY_TICKS_MAX;
+    return isTwin ? `another process with the id ${from} is running. Give each peer its own id` : undefined;
   }
 
   #addressesOf(peer: PeerId): string[] {

@@ -19,18 +19,18 @@ export interface Submission {
 }
 
 /** The sessions that showed life on the sender since its last tick. */
-export interface Activity {
+interface Activity {
   readonly type: "activity";
   readonly sessionIds: readonly number[];
 }
 
 /** The sender has no clients, until it next submits. */
-export interface Clientless {
+interface Clientless {
   readonly type: "clientless";
 }
 
 /** For a peer that is looking for the leader, and may never have heard of it. */
-export interface Directions {
+interface Directions {
   readonly type: "directions";
   readonly members: readonly Member[];
 }

@@ -1,23 +1,22 @@
-import { type Caller, CONFIG_PATH, Planner, type Tree } from "@pocketzoo/core";
-import { ErrorCode, Opcode, Permission, Queue, Reader } from "@pocketzoo/protocol";
+import { Planner, type Tree } from "@pocketzoo/core";
+import { Queue } from "@pocketzoo/protocol";
 import { encode } from "@pocketzoo/storage";
-import { counterOf, epochOf, type Member, type Membership, type Zab, type Zxid } from "@pocketzoo/zab";
-import { type Batch, InternalOpcode, type Origin } from "./batch.ts";
+import { counterOf, epochOf, type Zab, type Zxid } from "@pocketzoo/zab";
+import type { Batch, Origin } from "./batch.ts";
 import type { Environment } from "./environment.ts";
 import type { Histogram } from "./metrics.ts";
 import type { Submission } from "./peer-messages.ts";
-import { readGoal } from "./reconfig-request.ts";
 import { SessionClock } from "./session-clock.ts";
 import type { Settings } from "./settings.ts";
+import { SubmissionPlanner } from "./submission-planner.ts";
 import type { Turns } from "./turns.ts";
 
-const XID_BYTES = 4;
 const BATCHES_IN_FLIGHT_MAX = 8;
 /** A batch costs every peer a message and an fsync, so while one is in flight, fewer request bytes than this linger. */
 const BATCH_REQUEST_BYTES_MIN = 32 * 1024;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
 
-/** For one leadership: puts every peer's writes in one order, turns them into outcomes and proposes those. */
+/** For one leadership: puts every peer's writes and its own housekeeping in one order, and proposes them in batches. */
 export class Sequencer {
   readonly sessions: SessionClock;
   readonly #zab: Zab;
@@ -26,6 +25,7 @@ export class Sequencer {
   readonly #turns: Turns;
   readonly #commitLatency: Histogram;
   readonly #tree: Tree;
+  readonly #submissions: SubmissionPlanner;
   /** Made once the tree holds the leader's whole starting history. */
   #planner: Planner | undefined;
   readonly #waiting = new Queue<Submission>();
@@ -33,8 +33,6 @@ export class Sequencer {
   /** The highest sequence number taken from each life. */
   readonly #taken = new Map<number, number>();
   readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
-  /** Set while the open batch holds an accepted reconfig. */
-  #goal: readonly Member[] | undefined;
   #proposedAtMs = 0;
   #sinceSweepMs = 0;
   #orphansZxid: Zxid = 0n;
@@ -54,6 +52,7 @@ export class Sequencer {
     this.#turns = turns;
     this.#commitLatency = commitLatency;
     this.sessions = new SessionClock(tree);
+    this.#submissions = new SubmissionPlanner(zab, this.sessions, settings.members);
   }
 
   take(submission: Submission): void {
@@ -118,8 +117,8 @@ export class Sequencer {
     const batch: Batch = [origins, this.#planner.finish()];
     const span = origins.reduce((sum, [, , count]) => sum + count, 0);
     if (span === 0) return undefined;
-    this.#zab.propose(encode(batch), span, this.#goal);
-    this.#goal = undefined;
+    this.#zab.propose(encode(batch), span, this.#submissions.goal);
+    this.#submissions.goal = undefined;
     const zxid = first + BigInt(span - 1);
     this.#proposedAtMs = this.#environment.monotonicMs();
     this.#inFlight.push({ zxid, proposedAtMs: this.#proposedAtMs });
@@ -134,7 +133,7 @@ export class Sequencer {
       const count = next.runs.reduce((sum, run) => sum + run[3], 0);
       if (outcomes > 0 && outcomes + count > this.#settings.batchOutcomesMax) break;
       this.#waiting.shift();
-      this.#planSubmission(planner, next);
+      this.#submissions.plan(planner, next);
       origins.push([next.life, next.sequence, count]);
       outcomes += count;
       bytes += next.requests.length;
@@ -143,68 +142,11 @@ export class Sequencer {
     return origins;
   }
 
-  #planSubmission(planner: Planner, { runs, requests }: Submission): void {
-    const frames = new Reader(requests);
-    const body = new Reader();
-    for (const [sessionId, connectionId, identities, count] of runs) {
-      const caller: Caller = { sessionId, connectionId, identities };
-      this.sessions.touch(sessionId);
-      for (let planned = 0; planned < count; planned++) {
-        body.reset(requests, frames.skip(frames.int()) + XID_BYTES, frames.offset);
-        this.#planRequest(planner, caller, body.int(), body);
-      }
-    }
-  }
-
-  #planRequest(planner: Planner, caller: Caller, opcode: number, body: Reader): void {
-    switch (opcode) {
-      case InternalOpcode.handshake:
-        this.#planHandshake(planner, caller, body);
-        break;
-      case InternalOpcode.renew:
-        planner.renew(caller);
-        break;
-      case InternalOpcode.expire:
-        planner.expireSession(body.longAsNumber());
-        break;
-      case Opcode.reconfig:
-        planner.answerWith(this.#acceptReconfig(planner.authorize(caller, CONFIG_PATH, Permission.write), body));
-        break;
-      default:
-        planner.plan(caller, opcode, body);
-    }
-  }
-
-  #planHandshake(planner: Planner, { connectionId }: Caller, body: Reader): void {
-    const [timeoutMs, wantedMs, sessionId] = [body.int(), body.int(), body.longAsNumber()];
-    const password = body.buffer() ?? Buffer.alloc(0);
-    if (sessionId === 0) {
-      planner.openSession(connectionId, timeoutMs, password);
-      return;
-    }
-    // The client may miss the reply and go on counting its lease by the old timeout, so only it may shorten that.
-    const countedOnMs = Math.min(wantedMs, this.#tree.sessions.get(sessionId)?.timeoutMs ?? 0);
-    if (planner.resumeSession(sessionId, connectionId, Math.max(timeoutMs, countedOnMs), password))
-      this.sessions.touch(sessionId);
-  }
-
-  /** In ZooKeeper's order, where the ACL comes last. */
-  #acceptReconfig(authorization: ErrorCode, body: Reader): ErrorCode {
-    if (authorization !== ErrorCode.ok && authorization !== ErrorCode.noAuth) return authorization;
-    if (this.#goal) return ErrorCode.reconfigInProgress;
-    const goal = readGoal(body, this.#zab.membership as Membership, this.#settings.members);
-    if (typeof goal === "number") return goal;
-    const problem = this.#zab.reconfigurationProblem(goal);
-    if (problem) return problem === "in progress" ? ErrorCode.reconfigInProgress : ErrorCode.newConfigNoQuorum;
-    if (authorization === ErrorCode.ok) this.#goal = goal;
-    return authorization;
-  }
-
   #planExpiries(planner: Planner): number {
     let count = 0;
     for (const sessionId of this.sessions.due) {
       this.sessions.due.delete(sessionId);
-      if (!planner.isLive(sessionId)) continue;
+      if (!planner.session(sessionId)) continue;
       planner.expireSession(sessionId);
       this.#environment.log("info", "A session expired", { session: `0x${sessionId.toString(16)}` });
       if (++count === this.#settings.batchOutcomesMax) break;

@@ -1,5 +1,5 @@
 import { Tree, TreeLoader } from "@pocketzoo/core";
-import { type Disk, decode, type Layout, recover } from "@pocketzoo/storage";
+import { DataDirMismatchError, type Disk, decode, type Layout, recover } from "@pocketzoo/storage";
 import { type DiskId, type Stored, votersOf } from "@pocketzoo/zab";
 import type { Environment } from "./environment.ts";
 import type { Settings } from "./settings.ts";
@@ -34,5 +34,18 @@ export function startUp(
       `${damage.message} The files are kept. This peer gives up its vote and recovers from the others.`,
     );
   }
+  refuseLoneData(disk, stored, settings);
   return { tree: layout.manifest.snapshot ? loader.finish() : new Tree(settings.tree), stored, layout };
+}
+
+/** Several such directories under one list of `peers` would each go on alone, and each grant the same lock. */
+function refuseLoneData(disk: Disk, { record, checkpoint, entries }: Stored, { id, members }: Settings): void {
+  const founders = record.ensemble?.founders;
+  const latest = entries.findLast(({ membership }) => membership)?.membership ?? checkpoint.membership ?? founders;
+  const isLone = [founders, latest].every((each) => each?.members.every((member) => member.id === id));
+  if (!isLone || votersOf(members).every((voter) => voter.id === id)) return;
+  throw new DataDirMismatchError(
+    `${disk.locate("manifest")} belongs to an ensemble of this peer alone, but other voters are listed. ` +
+      "To join them, use an empty dataDir. To keep this data, list them as observers, then add and promote them.",
+  );
 }

@@ -1,5 +1,6 @@
 /** The peer's actor: gives `PeerLogic` real clocks, sockets and files. */
 import { randomBytes } from "node:crypto";
+import { statSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { DirectoryDisk, MemoryDisk } from "@pocketzoo/storage";
 import { toFailure } from "../errors.ts";
@@ -18,6 +19,7 @@ import { Trunk } from "./trunk.ts";
 
 /** Strangers can cause log lines, and each one is work for the application's thread. */
 const LOG_LINES_PER_SECOND_MAX = 100;
+const DIRECTORY_CHECK_MS = 1000;
 
 const host = parentPort as MessagePort;
 
@@ -79,7 +81,10 @@ async function run({ settings: given, network, storage, siblings, sessions, isLo
   logic.tick();
   const ticker = setInterval(() => logic.tick(), settings.tickMs);
 
-  const commands = new Commands(logic, switchboard, journal, () => clearInterval(ticker));
+  // Writes to files that were deleted still succeed, and would be lost with the process.
+  const watchman = setInterval(() => "dataDir" in storage && statSync(disk.locate("manifest")), DIRECTORY_CHECK_MS);
+
+  const commands = new Commands(logic, switchboard, journal, () => [ticker, watchman].forEach(clearInterval));
   host.on("message", ({ id, name, args }: Call) => {
     Promise.resolve(Reflect.apply(commands[name], commands, args)).then(
       (value) => post({ type: "result", id, value }),
