@@ -25,8 +25,8 @@ async function atBothSizes(
 ): Promise<Row[]> {
   const measure = async (scope: Scope, size: number): Promise<Row> => {
     const jobs = await prepare(scope, size);
-    for (const job of jobs) await timeJob(job, settings.seconds / 10);
-    const [ours, zookeeper] = await inTurns(jobs, (job) => timeJob(job, settings.seconds / 16));
+    for (const job of jobs) await timeJob(job, settings.seconds);
+    const [ours, zookeeper] = await inTurns(jobs, (job) => timeJob(job, settings.seconds / 8));
     for (const job of jobs) await job.check?.();
     return { name: `${name}, ${formatNumber(size)} ${counts}`, unit: "ms", ours, zookeeper };
   };

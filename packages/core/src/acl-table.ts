@@ -3,7 +3,7 @@ import { type Acl, OPEN_ACL, Reader, readAcl, Writer, writeAcl } from "@pocketzo
 /** An ACL as logs and snapshots hold it: its wire encoding, or null for the open ACL. */
 export type StoredAcl = Uint8Array | null;
 
-export const OPEN_ACL_ID = 0;
+const OPEN_ACL_ID = 0;
 
 const encoder = new Writer();
 

@@ -3,7 +3,7 @@ export { importTree, TreeLoader } from "./loader.ts";
 export { MemoryTree, type MemoryTreeOptions, type TreeEvent } from "./memory-tree.ts";
 export type { Outcomes } from "./outcomes.ts";
 export { isWriteOpcode, Planner } from "./planner.ts";
-export { isLocalOpcode, MULTI_READ_BYTES_MAX } from "./reads.ts";
+export { isLocalOpcode } from "./reads.ts";
 export { CONFIG_PATH } from "./state.ts";
 export { NODES_MAX } from "./store.ts";
 export { Tree } from "./tree.ts";

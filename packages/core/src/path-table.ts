@@ -63,9 +63,11 @@ export class PathTable {
     this.#write(output, slot, 0);
   }
 
-  /** Only what follows the last slash. */
-  writeName(output: Writer, slot: number): void {
-    this.#write(output, slot, this.#nameOffset(slot));
+  /** A list of what follows the last slash in each. */
+  writeNames(output: Writer, siblings: readonly number[]): void {
+    const from = siblings.length > 0 ? this.#nameOffset(siblings[0] as number) : 0;
+    output.int(siblings.length);
+    for (const slot of siblings) this.#write(output, slot, from);
   }
 
   #write(output: Writer, slot: number, from: number): void {

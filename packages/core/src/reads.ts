@@ -52,7 +52,7 @@ export function isLocalOpcode(opcode: number): boolean {
 }
 
 /** A short multiRead can name one large node many times. It is refused once its reply has passed this size. */
-export const MULTI_READ_BYTES_MAX: number = 64 * 1024 * 1024;
+const MULTI_READ_BYTES_MAX = 64 * 1024 * 1024;
 
 const KINDS_BY_MODE = new Map<number, WatchKind>([
   [WatchMode.persistent, WatchKind.persistent],

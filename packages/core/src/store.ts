@@ -219,7 +219,7 @@ export class NodeStore {
   }
 
   writeChildNames(output: Writer, slot: number): void {
-    output.list(this.children(slot), (_, child) => this.#index.paths.writeName(output, child));
+    this.#index.paths.writeNames(output, this.children(slot));
   }
 
   writeData(output: Writer, slot: number): void {

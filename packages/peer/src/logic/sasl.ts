@@ -4,7 +4,7 @@ import type { Environment } from "./environment.ts";
 
 const NONCE_BYTES = 24;
 
-export interface SaslStep {
+interface SaslStep {
   readonly token: string;
   /** Empty until the client has proved its password. */
   readonly identities: readonly Identity[];

@@ -87,7 +87,7 @@ export abstract class Running<Events extends EventMap<Events> & FailureEvents>
   }
 }
 
-export interface FollowOptions {
+interface FollowOptions {
   readonly recursive?: boolean;
   /** The least time between two refreshes. Changes made meanwhile are taken together. */
   readonly coolDownMs?: number;
