@@ -1,10 +1,12 @@
 /** Bundles the `pocketzoo` package into dist/. It carries every dependency, so it installs with none. */
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { type Bundle, WITHOUT_NATIVE_MSGPACKR, writeModules } from "./bundle.ts";
 import { entriesOf, packageDirectory, ROOT } from "./workspace.ts";
 
 export const DIST: string = join(ROOT, "dist");
+const CHUNKS = join(DIST, "chunks");
 
 const SELF_CONTAINED: BuildOptions = {
   outdir: DIST,
@@ -25,11 +27,16 @@ const DATA_COMMANDS_APART: Plugin = {
 };
 
 /** The command is bundled apart from the library, so that neither loads what only the other needs. */
-export function buildRoot(): Promise<Bundle[]> {
+export async function buildRoot(): Promise<Bundle[]> {
   const builds: BuildOptions[] = [
     { entryPoints: entriesOf("all") },
     { entryPoints: { cli: join(CLI_SOURCE, "bin.ts") }, plugins: [DATA_COMMANDS_APART] },
     { entryPoints: { "cli-data": join(CLI_SOURCE, "commands", "data.ts") }, ...WITHOUT_NATIVE_MSGPACKR },
   ];
-  return Promise.all(builds.map((options) => writeModules({ ...SELF_CONTAINED, ...options })));
+  const bundles = await Promise.all(builds.map((options) => writeModules({ ...SELF_CONTAINED, ...options })));
+  for (const name of readdirSync(CHUNKS)) {
+    const path = join(CHUNKS, name);
+    if (name.endsWith(".js") && !bundles.some(({ files }) => files.has(path))) rmSync(path, { force: true });
+  }
+  return bundles;
 }

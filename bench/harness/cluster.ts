@@ -1,4 +1,4 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { createConnection } from "node:net";
@@ -62,6 +62,14 @@ export class Member {
 
   async kill(): Promise<void> {
     if (this.#child) await kill(this.#child);
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    this.#child?.kill(signal);
+  }
+
+  residentMiB(): number {
+    return Number(execFileSync("ps", ["-o", "rss=", "-p", `${this.#child?.pid}`])) / 1024;
   }
 
   connect(options?: ClientOptions): Promise<Client> {

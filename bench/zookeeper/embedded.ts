@@ -1,11 +1,11 @@
-/** Three durable peers in this process, beside the usual Node.js client on ZooKeeper. Both talk to a follower. */
+/** Three durable peers in this process, beside the usual Node.js client on ZooKeeper. Both talk to their leader. */
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { promisify } from "node:util";
 import type { Client } from "@pocketzoo/client";
 import zookeeperClient from "node-zookeeper-client";
 import { HOST, SESSION_TIMEOUT_MS } from "../harness/cluster.ts";
-import { followerOf, startEmbedded } from "../harness/embedded.ts";
+import { startEmbedded } from "../harness/embedded.ts";
 import { warmZooKeeper } from "../harness/load.ts";
 import { closedLoop, during, inTurns, pick } from "../harness/measure.ts";
 import { checkWrites, createChildren, createRoot, IN_FLIGHT, VALUE } from "../harness/nodes.ts";
@@ -21,19 +21,19 @@ interface Side {
 }
 
 async function openOurs(scope: Scope): Promise<Side> {
-  const zk = await followerOf(await startEmbedded(scope)).connect();
+  const zk = await (await startEmbedded(scope)).connect();
   return { zk, set: (path) => zk.set(path, VALUE), get: (path) => zk.get(path).then(({ data }) => data) };
 }
 
 async function openTheirs(scope: Scope): Promise<Side> {
-  const follower = await (await warmZooKeeper()).find("follower");
-  const client = zookeeperClient.createClient(`${HOST}:${follower.port}`, { sessionTimeout: SESSION_TIMEOUT_MS });
+  const leader = await (await warmZooKeeper()).find("leader");
+  const client = zookeeperClient.createClient(`${HOST}:${leader.port}`, { sessionTimeout: SESSION_TIMEOUT_MS });
   client.connect();
   scope.defer(() => client.close());
   await once(client, "connected");
   const setData = promisify(client.setData.bind(client));
   const getData = promisify(client.getData.bind(client));
-  return { zk: await scope.own(follower.connect()), set: (path) => setData(path, VALUE), get: (path) => getData(path) };
+  return { zk: await scope.own(leader.connect()), set: (path) => setData(path, VALUE), get: (path) => getData(path) };
 }
 
 const openSides = shared(async (scope) => [await openOurs(scope), await openTheirs(scope)]);
@@ -56,7 +56,7 @@ function compare(operation: "set" | "get", inFlight: number, ratioMin: number): 
   };
   return async () => {
     const sides = await openSides();
-    for (const side of sides) await measure(side, settings.seconds / 2);
+    for (const side of sides) await measure(side, settings.seconds * 2);
     const [ours, zookeeper] = await inTurns(sides, (side) => measure(side, settings.seconds / 2));
     return [{ unit: "ops/s", ours, zookeeper, ratioMin }];
   };

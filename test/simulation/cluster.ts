@@ -7,6 +7,8 @@ import { Network } from "./network.ts";
 import { Process, World } from "./world.ts";
 
 export interface Shape {
+  /** The most that a packet or an fsync takes. Left out, the seed decides. */
+  readonly delayMsMax?: number;
   voters: number;
   observers?: number;
   /** Peers that run from the start, but are members only after a reconfiguration. */
@@ -35,11 +37,11 @@ export class Cluster {
   /** How often each rare path ran, in the lives that have ended. */
   readonly paths: Paths = { DIFF: 0, TRUNC: 0, SNAP: 0, resubmission: 0, reseating: 0, rollover: 0, election: 0 };
 
-  constructor(world: World | number, { voters, observers = 0, spares = 0, settings }: Shape) {
+  constructor(world: World | number, { voters, observers = 0, spares = 0, settings, delayMsMax }: Shape) {
     this.world = typeof world === "number" ? new World(world) : world;
-    this.network = new Network(this.world);
+    this.network = new Network(this.world, delayMsMax);
     this.segmentBytes = this.world.random.scale(300, 6000);
-    this.fsyncMsMax = this.world.random.scale(0.2, 25);
+    this.fsyncMsMax = delayMsMax ?? this.world.random.scale(0.2, 25);
     const all = Array.from({ length: voters + observers + spares }, (_, index) =>
       memberOf(index + 1, index < voters ? "voter" : "observer"),
     );

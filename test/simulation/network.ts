@@ -112,9 +112,9 @@ export class Network {
   readonly #cuts = new Set<string>();
   readonly #latencyMsMax: number;
 
-  constructor(world: World) {
+  constructor(world: World, latencyMsMax = world.random.scale(0.3, 12)) {
     this.world = world;
-    this.#latencyMsMax = world.random.scale(0.3, 12);
+    this.#latencyMsMax = latencyMsMax;
   }
 
   latencyMs(from: string, to: string) {

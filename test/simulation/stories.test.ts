@@ -231,3 +231,40 @@ test("an old ensemble neither overwrites restored data nor takes its epoch", asy
   assert.equal(story.leader.logic.state.epoch, 1);
   assert.match(restored.logic.status().problem, /holds restored data/);
 });
+
+/** How often each follower syncs its disk while 200 writes go through the leader, one at a time. */
+async function syncsPerFollower(story) {
+  const client = await story.client(story.leader);
+  await story.world.run(500);
+  const counts = () => story.followers.map(({ logic }) => logic.counters.fsyncLatency.count);
+  const before = counts();
+  for (let write = 0; write < 200; write++) await story.finish(client.set("/", "x"));
+  await story.until(() => story.followers.every(({ logic }) => logic.tree.stat("/").version === 200));
+  return counts().map((count, index) => count - before[index]);
+}
+
+test("a follower that nobody waits for takes many entries at a time, and one with a client each at once", async () => {
+  const quick = { voters: 3, delayMsMax: 0.1 };
+  const unattended = await syncsPerFollower(await Story.begin(quick));
+  assert.ok(Math.min(...unattended) < 150, `${unattended} syncs`);
+
+  const story = await Story.begin(quick);
+  for (const follower of story.followers) await story.client(follower);
+  const attended = await syncsPerFollower(story);
+  assert.ok(Math.min(...attended) >= 190, `${attended} syncs`);
+});
+
+test("writes go on within milliseconds, whichever follower without clients freezes", async () => {
+  for (const index of [0, 1]) {
+    const story = await Story.begin({ voters: 3, delayMsMax: 0.1 });
+    const client = await story.client(story.leader);
+    await story.world.run(500);
+    await story.finish(client.set("/", "x"));
+
+    story.followers[index].process.freeze();
+    const frozenAtMs = story.world.nowMs;
+    for (let write = 0; write < 20; write++) await story.finish(client.set("/", "x"));
+
+    assert.ok(story.world.nowMs - frozenAtMs < 40, `${story.world.nowMs - frozenAtMs} simulated ms`);
+  }
+});

@@ -28,7 +28,7 @@ export async function connect(connectString: string, options: ConnectOptions = {
   return connectTo(endpoints, { ...clientOptions, chroot });
 }
 
-/** Opens a session over any kind of byte stream. The endpoints are tried in a random order. */
+/** Opens a session over any kind of byte stream. The endpoints are tried in a random order, preferred ones first. */
 export async function connectTo(endpoints: readonly Endpoint[], options: ConnectToOptions = {}): Promise<Client> {
   checkNames(options, CONNECT_TO_NAMES);
   if (endpoints.length === 0) throw new InvalidOptionError("There is no endpoint to connect to. Give at least one.");

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { parentPath } from "@pocketzoo/protocol";
 import { NONE, PathIndex } from "../src/path-index.ts";
 import { seeded } from "./harness.ts";
+
+const STEMS = ["/", "/a/", "/é", "/Ã©", "/動/", `/${"long".repeat(1100)}`];
 
 test("the index agrees with a Map through growth and removals", () => {
   for (let seed = 1; seed <= 30; seed++) {
@@ -9,7 +12,7 @@ test("the index agrees with a Map through growth and removals", () => {
     const index = new PathIndex(seed);
     const expected = new Map();
     for (let round = 0; round < 5000; round++) {
-      const path = `/${below(seed * seed + 10)}`;
+      const path = STEMS[below(STEMS.length)] + below(seed * 4 + 10);
       assert.equal(index.find(path), expected.get(path) ?? NONE, `seed ${seed}`);
       if (expected.has(path) && below(2)) {
         index.remove(expected.get(path));
@@ -21,5 +24,13 @@ test("the index agrees with a Map through growth and removals", () => {
       }
     }
     assert.equal(index.count, expected.size);
+    const sample = [...expected].slice(0, 20);
+    for (const [path, slot] of sample) {
+      assert.equal(index.paths.get(slot), path);
+      for (const [other, otherSlot] of sample) {
+        assert.equal(index.paths.is(slot, other), path === other);
+        assert.equal(index.paths.areSiblings(slot, otherSlot), parentPath(path) === parentPath(other));
+      }
+    }
   }
 });

@@ -2,7 +2,7 @@
  * Carries any number of wires between two threads over one MessagePort. What they all write in a turn travels as one
  * message, because waking the other thread costs more than anything that it is told.
  *
- * A message is an `Opening`, or a buffer of records:
+ * A message is an `Opening`, or a series of records:
  *
  *   wire number: int | length: int | that many bytes      in place of a length, CLOSE or CREDIT
  *
@@ -16,6 +16,8 @@ const CLOSE = -1;
 /** A port has no flow control of its own, so the receiver reports each time that it has taken `CREDIT_BYTES`. */
 const CREDIT = -2;
 const CREDIT_BYTES = 256 * 1024;
+/** Up to here, records travel as a string: copying one costs less than making, moving and collecting a buffer. */
+const STRING_BYTES_MAX = 4000;
 
 interface Opening<Details> {
   readonly number: number;
@@ -33,8 +35,9 @@ export class Trunk<Details> {
   constructor(port: MessagePort, accept?: (wire: Wire, details: Details) => void) {
     this.#port = port;
     port.on("close", () => this.close());
-    port.on("message", (message: ArrayBuffer | Opening<Details>) => {
-      if ("number" in message) accept?.(this.#add(-message.number), message.details);
+    port.on("message", (message: string | ArrayBuffer | Opening<Details>) => {
+      if (typeof message === "string") this.#receive(new Reader(Buffer.from(message, "latin1")));
+      else if ("number" in message) accept?.(this.#add(-message.number), message.details);
       else this.#receive(new Reader(Buffer.from(message)));
     });
   }
@@ -82,9 +85,10 @@ export class Trunk<Details> {
   }
 
   readonly #flush = (): void => {
-    const message = ownCopy(this.#output.take());
+    const bytes = this.#output.take();
+    const message = bytes.length <= STRING_BYTES_MAX ? bytes.toString("latin1") : ownCopy(bytes);
     this.#output.recycle();
-    this.#port.postMessage(message, [message]);
+    this.#port.postMessage(message, typeof message === "string" ? undefined : [message]);
   };
 }
 
