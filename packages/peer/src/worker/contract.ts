@@ -60,8 +60,8 @@ export interface PeerBoot {
 export interface ToDisk {
   /** Present when the store moves to the disk's worker. */
   readonly layout: Layout | undefined;
-  /** A msgpack list. */
-  readonly writes: ArrayBuffer;
+  /** A msgpack list, in shared memory that the next request writes over. */
+  readonly writes: Uint8Array;
   readonly wantsStoreBack: boolean;
 }
 

@@ -14,7 +14,7 @@ function carryOut({ layout, writes, wantsStoreBack }: ToDisk): FromDisk {
   if (layout) store = new Store(disk, layout);
   invariant(store, "the store comes before its writes");
   const startedAtMs = performance.now();
-  store.write(decode(Buffer.from(writes)));
+  store.write(decode(Buffer.from(writes.buffer, 0, writes.length)));
   const tookMs = performance.now() - startedAtMs;
   if (!wantsStoreBack || store.isWritingSnapshot) return { tookMs };
   const released = store.release();

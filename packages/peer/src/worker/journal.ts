@@ -13,7 +13,6 @@ import { type Disk, encode, type Layout, recycle, Store } from "@pocketzoo/stora
 import type { Write } from "@pocketzoo/zab";
 import { fromFailure } from "../errors.ts";
 import type { FromDisk, ToDisk } from "./contract.ts";
-import { ownCopy } from "./trunk.ts";
 
 /** A write is quick if it takes no longer than this, plus its time at this rate. */
 const QUICK_MS = 0.5;
@@ -42,6 +41,7 @@ export class Journal {
   #atWorker: readonly Write[] = [];
   /** Whatever arrives during one fsync shares the next. */
   #waiting: Write[] = [];
+  #shared = new SharedArrayBuffer(0);
   #debtMs = 0;
   #writeCount = 0;
   #onIdle: (() => void) | undefined;
@@ -78,16 +78,24 @@ export class Journal {
 
   #sendWaiting(): void {
     const writes = this.#waiting.splice(0);
-    const bytes = encode(writes);
     const request: ToDisk = {
       layout: this.#store?.release(),
-      writes: ownCopy(bytes),
+      writes: this.#share(writes),
       wantsStoreBack: this.#debtMs === 0,
     };
-    recycle(bytes);
     this.#store = undefined;
     this.#atWorker = writes;
-    this.#startWorker()?.postMessage(request, [request.writes]);
+    this.#startWorker()?.postMessage(request);
+  }
+
+  /** Valid until the next call. The worker collects garbage so rarely that a buffer per request would pile up there. */
+  #share(writes: readonly Write[]): Uint8Array {
+    const bytes = encode(writes);
+    if (bytes.length > this.#shared.byteLength) this.#shared = new SharedArrayBuffer(2 * bytes.length);
+    const copy = new Uint8Array(this.#shared, 0, bytes.length);
+    copy.set(bytes);
+    recycle(bytes);
+    return copy;
   }
 
   #receive(reply: FromDisk): void {

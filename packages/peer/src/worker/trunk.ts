@@ -133,7 +133,7 @@ class TrunkWire implements Wire {
 }
 
 /** For posting. A view would be cloned with everything else in its buffer. */
-export function ownCopy(bytes: Uint8Array): ArrayBuffer {
+function ownCopy(bytes: Uint8Array): ArrayBuffer {
   const copy = Buffer.allocUnsafeSlow(bytes.length);
   copy.set(bytes);
   return copy.buffer as ArrayBuffer;
