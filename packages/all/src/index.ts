@@ -35,7 +35,7 @@ export {
   NoChildrenForEphemeralsError,
   type NodeData,
   NodeExistsError,
-  type NodeKind,
+  type NodeOptions,
   NoNodeError,
   NotEmptyError,
   NotReadOnlyError,

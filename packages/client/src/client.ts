@@ -1,7 +1,15 @@
 import { EventEmitter } from "node:events";
-import { type Acl, type Identity, InvalidOptionError, Opcode, type Stat, WatcherType } from "@pocketzoo/protocol";
+import {
+  type Acl,
+  CONFIG_PATH,
+  type Identity,
+  InvalidOptionError,
+  Opcode,
+  type Stat,
+  WatcherType,
+} from "@pocketzoo/protocol";
 import type { ClientEvents, ClientState, Driver } from "./driver.ts";
-import { createOpcode, type Data, KIND_NAMES, type NodeData, type NodeKind } from "./fields.ts";
+import { createOpcode, type Data, KIND_NAMES, type NodeData, type NodeOptions } from "./fields.ts";
 import {
   MULTI,
   MULTI_READ,
@@ -21,7 +29,7 @@ import type { WaitOptions } from "./waits.ts";
 import type { WatchStream } from "./watch-stream.ts";
 import type { ReadOptions, Watches, WatchOptions } from "./watches.ts";
 
-export interface CreateOptions extends NodeKind, WaitOptions {
+export interface CreateOptions extends NodeOptions, WaitOptions {
   /** Create missing ancestors: as persistent nodes, or as containers. */
   readonly parents?: boolean | "container" | undefined;
 }
@@ -213,7 +221,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
 
   /** Reads the ensemble's membership, whatever the chroot. */
   getConfig(options?: ReadOptions): Promise<NodeData> {
-    return this.#watches.read(Request.GET_CONFIG, Request.CONFIG_PATH, options);
+    return this.#watches.read(Request.GET_CONFIG, CONFIG_PATH, options);
   }
 
   /** Resolves with the new configuration. */

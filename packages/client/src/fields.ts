@@ -24,7 +24,7 @@ export interface NodeData {
   stat: Stat;
 }
 
-export interface NodeKind {
+export interface NodeOptions {
   /** Deleted when the session ends. */
   readonly ephemeral?: boolean | undefined;
   /** The server appends a rising ten-digit number to the name. */
@@ -36,7 +36,7 @@ export interface NodeKind {
   readonly acl?: Acl | undefined;
 }
 
-export const KIND_NAMES: Record<keyof NodeKind, true> = {
+export const KIND_NAMES: Record<keyof NodeOptions, true> = {
   ephemeral: true,
   sequential: true,
   container: true,
@@ -65,12 +65,12 @@ export function writeVersion(writer: Writer, version: number | undefined): void 
 }
 
 /** Containers and TTL nodes have opcodes of their own; `plain` serves the rest. */
-export function createOpcode(kind: NodeKind, plain: Opcode): Opcode {
+export function createOpcode(kind: NodeOptions, plain: Opcode): Opcode {
   if (kind.container) return Opcode.createContainer;
   return kind.ttlMs === undefined ? plain : Opcode.createTtl;
 }
 
-function createMode({ ephemeral, sequential, container, ttlMs }: NodeKind): CreateMode {
+function createMode({ ephemeral, sequential, container, ttlMs }: NodeOptions): CreateMode {
   if (container ? ephemeral || sequential || ttlMs !== undefined : ephemeral && ttlMs !== undefined) {
     throw new InvalidOptionError("Choose one of ephemeral, container and ttlMs; a container cannot be sequential.");
   }
@@ -81,7 +81,7 @@ function createMode({ ephemeral, sequential, container, ttlMs }: NodeKind): Crea
 }
 
 /** A sequential node's path may end in a slash, since the number completes it. */
-export function serverPathToCreate(path: string, { sequential }: NodeKind, { chroot }: Settings): string {
+export function serverPathToCreate(path: string, { sequential }: NodeOptions, { chroot }: Settings): string {
   return sequential ? chroot.prefix + checkPath(path, "0") : chroot.toServer(path);
 }
 
@@ -89,7 +89,7 @@ export function writeCreate(
   writer: Writer,
   serverPath: string,
   data: Data | undefined,
-  kind: NodeKind,
+  kind: NodeOptions,
   settings: Settings,
 ): void {
   writeData(writer.string(serverPath), data, settings);

@@ -47,7 +47,7 @@ export { type ConnectOptions, connect, connectTo } from "./connect.ts";
 export type { ClientEvents, ClientState } from "./driver.ts";
 export type { Endpoint, Keeper } from "./endpoint.ts";
 export { ClientClosedError, ConnectTimeoutError, RequestTooLargeError, TooManyRequestsError } from "./errors.ts";
-export type { Data, NodeData, NodeKind } from "./fields.ts";
+export type { Data, NodeData, NodeOptions } from "./fields.ts";
 export type { Operation, OperationResult, ReadOperation, ReadResult } from "./multi.ts";
 export { checkNames, checkOptions, namesOf, type OptionNames, typeOf } from "./option-names.ts";
 export {

@@ -14,7 +14,7 @@ import {
   createOpcode,
   type Data,
   KIND_NAMES,
-  type NodeKind,
+  type NodeOptions,
   readNames,
   readNode,
   readPath,
@@ -28,7 +28,7 @@ import type { Settings } from "./options.ts";
 import type { RequestType } from "./requests.ts";
 
 export type Operation =
-  | ({ readonly type: "create"; readonly path: string; readonly data?: Data | undefined } & NodeKind)
+  | ({ readonly type: "create"; readonly path: string; readonly data?: Data | undefined } & NodeOptions)
   | { readonly type: "set"; readonly path: string; readonly data: Data; readonly version?: number | undefined }
   | { readonly type: "delete" | "check"; readonly path: string; readonly version?: number | undefined };
 

@@ -121,7 +121,7 @@ export function resolveOptions(options: ClientOptions & { readonly runtime?: Run
     const isEndless = name === "connectTimeoutMs" && value === Number.POSITIVE_INFINITY;
     limits[name] = isEndless ? value : checkInteger(name, value, 1);
   }
-  const { session, sasl, afterExpiry = "reopen" } = options;
+  const { session, sasl, afterExpiry = "reopen", auth = [], readOnly = false, defaultAcl = OPEN_ACL } = options;
   if (session && (typeof session.id !== "bigint" || session.password?.length !== PASSWORD_BYTES)) {
     throw new InvalidOptionError("session needs a bigint id and a 16-byte password. Take both from client.session.");
   }
@@ -131,15 +131,21 @@ export function resolveOptions(options: ClientOptions & { readonly runtime?: Run
   if (afterExpiry !== "reopen" && afterExpiry !== "close") {
     throw new InvalidOptionError(`afterExpiry must be "reopen" or "close", but it is ${JSON.stringify(afterExpiry)}.`);
   }
+  for (const [name, list] of Object.entries({ auth, defaultAcl })) {
+    if (!Array.isArray(list)) throw new InvalidOptionError(`${name} must be a list, but it is ${typeOf(list)}.`);
+  }
+  if (typeof readOnly !== "boolean") {
+    throw new InvalidOptionError(`readOnly must be true or false, but it is ${typeOf(readOnly)}.`);
+  }
   return {
     ...limits,
     runtime: options.runtime ?? nodeRuntime,
     chroot: new Chroot(options.chroot ?? "/"),
     session,
     reopens: afterExpiry === "reopen",
-    auth: (options.auth ?? []).map(checkCredential),
+    auth: auth.map(checkCredential),
     sasl,
-    readOnly: options.readOnly ?? false,
-    defaultAcl: options.defaultAcl ?? OPEN_ACL,
+    readOnly,
+    defaultAcl,
   };
 }

@@ -1,5 +1,6 @@
 import {
   type Acl,
+  CONFIG_PATH,
   ErrorCode,
   type Identity,
   Opcode,
@@ -15,7 +16,7 @@ import {
 import {
   type Data,
   type NodeData,
-  type NodeKind,
+  type NodeOptions,
   readNames,
   readNode,
   readPath,
@@ -27,8 +28,6 @@ import {
 import type { Settings } from "./options.ts";
 import type { RequestType } from "./requests.ts";
 import { ignore } from "./waits.ts";
-
-export const CONFIG_PATH = "/zookeeper/config";
 
 function writePath(writer: Writer, path: string, _: unknown, { chroot }: Settings): void {
   writer.string(chroot.toServer(path));
@@ -70,7 +69,7 @@ export const CHILDREN_WITH_STAT: WatchingRead<{ children: string[]; stat: Stat }
 
 export interface Creation {
   readonly data: Data | undefined;
-  readonly kind: NodeKind;
+  readonly kind: NodeOptions;
 }
 
 export interface CreatedNode {

@@ -1,8 +1,16 @@
-import { ErrorCode, EventType, InvalidOptionError, Opcode, parentPath, WatchMode } from "@pocketzoo/protocol";
+import {
+  CONFIG_PATH,
+  ErrorCode,
+  EventType,
+  InvalidOptionError,
+  Opcode,
+  parentPath,
+  WatchMode,
+} from "@pocketzoo/protocol";
 import type { Chroot } from "./chroot.ts";
 import { checkNames, namesOf, refusal } from "./option-names.ts";
 import { checkInteger } from "./options.ts";
-import { ADD_WATCH, CONFIG_PATH, GET_CONFIG, REMOVE_WATCHES, type WatchingRead } from "./request-types.ts";
+import { ADD_WATCH, GET_CONFIG, REMOVE_WATCHES, type WatchingRead } from "./request-types.ts";
 import type { RequestQueue } from "./requests.ts";
 import type { WatchLists } from "./set-watches.ts";
 import { abortable, ignore, onAbort, type WaitOptions } from "./waits.ts";

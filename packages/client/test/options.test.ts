@@ -74,3 +74,10 @@ test("unknown options, and options that are no object, are rejected", async () =
   ];
   await Promise.all(cases.map(([call, message]) => assert.rejects(call, { code: "INVALID_OPTION", message })));
 });
+
+test("an option of the wrong shape is refused by name", async () => {
+  const wrong = { auth: { scheme: "digest", credential: "a:b" }, defaultAcl: "open", readOnly: "false" };
+  for (const [name, value] of Object.entries(wrong)) {
+    await assert.rejects(connect("127.0.0.1:1", { [name]: value }), { code: "INVALID_OPTION", message: RegExp(name) });
+  }
+});

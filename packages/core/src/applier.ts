@@ -1,8 +1,8 @@
-import { ErrorCode, EventType, Opcode, parentPath, Writer } from "@pocketzoo/protocol";
+import { CONFIG_PATH, ErrorCode, EventType, Opcode, parentPath, Writer } from "@pocketzoo/protocol";
 import type { StoredAcl } from "./acl-table.ts";
 import { type Outcomes, Tag } from "./outcomes.ts";
 import { NONE } from "./path-index.ts";
-import { account, inDeletionOrder, limitedPath, recount } from "./quota.ts";
+import { account, inDeletionOrder, recount, subjectOfLimits } from "./quota.ts";
 import {
   beginMultiResult,
   beginReply,
@@ -11,7 +11,7 @@ import {
   writeConnectResponse,
   writeMultiError,
 } from "./replies.ts";
-import { CONFIG_PATH, type State } from "./state.ts";
+import type { State } from "./state.ts";
 import type { NodeStore } from "./store.ts";
 import { InconsistentTreeError, NodeKind, type Session } from "./types.ts";
 import type { Watches } from "./watches.ts";
@@ -155,8 +155,8 @@ export class Applier {
     store.setData(slot, data);
     store.link(parent, slot);
     store.markChildrenChanged(parent, 1, state);
-    const limited = limitedPath(path);
-    if (limited !== undefined) state.quotaPaths.add(limited);
+    const subject = subjectOfLimits(path);
+    if (subject !== undefined) state.quotaPaths.add(subject);
     account(state, path, 1, store.dataLength(slot));
     recount(state, path);
     this.#watches.fire(EventType.created, path, store.acl(slot));
@@ -193,8 +193,8 @@ export class Applier {
     const bytes = store.dataLength(slot);
     store.remove(parent, slot);
     store.markChildrenChanged(parent, 0, state);
-    const limited = limitedPath(path);
-    if (limited !== undefined) state.quotaPaths.delete(limited);
+    const subject = subjectOfLimits(path);
+    if (subject !== undefined) state.quotaPaths.delete(subject);
     account(state, path, -1, -bytes);
     this.#watches.fire(EventType.deleted, path, acl);
     this.#watches.fire(EventType.childrenChanged, above, store.acl(parent));

@@ -4,7 +4,6 @@ export { MemoryTree, type MemoryTreeOptions, type TreeEvent } from "./memory-tre
 export type { Outcomes } from "./outcomes.ts";
 export { isWriteOpcode, Planner } from "./planner.ts";
 export { isLocalOpcode } from "./reads.ts";
-export { CONFIG_PATH } from "./state.ts";
 export { NODES_MAX } from "./store.ts";
 export { Tree } from "./tree.ts";
 export {

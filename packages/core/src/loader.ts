@@ -1,9 +1,9 @@
-import { pathProblem, Reader, Writer } from "@pocketzoo/protocol";
+import { CONFIG_PATH, pathProblem, Reader, Writer } from "@pocketzoo/protocol";
 import { asBuffer, encodeAcl } from "./acl-table.ts";
 import { type Slice, SliceTag, SNAPSHOT_FORMAT } from "./cut.ts";
 import { QUOTA_PATH, recount } from "./quota.ts";
 import { readPath } from "./requests.ts";
-import { CONFIG_PATH, State } from "./state.ts";
+import { State } from "./state.ts";
 import { writeRecordImage } from "./store.ts";
 import { Tree } from "./tree.ts";
 import { DEFAULT_TREE_SETTINGS, InconsistentTreeError, NodeKind, type NodeRecord, type TreeSettings } from "./types.ts";

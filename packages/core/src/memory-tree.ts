@@ -1,10 +1,12 @@
 import {
   ANY_VERSION,
+  BadArgumentsError,
   CreateMode,
   ErrorCode,
   EventType,
   errorForCode,
   FrameSplitter,
+  InvalidOptionError,
   Opcode,
   PASSWORD_BYTES,
   Queue,
@@ -39,8 +41,15 @@ const BYTES_BEFORE_CODE = 12;
 
 const EVENT_NAMES = new Map(Object.entries(EventType).map(([name, type]) => [type as number, name]));
 
+function checkIsText(path: string): string {
+  if (typeof path === "string") return path;
+  throw new BadArgumentsError(`A path must be a string, but this is ${typeof path}.`);
+}
+
 function toBytes(data: Data): Uint8Array {
-  return typeof data === "string" ? Buffer.from(data) : data;
+  if (typeof data === "string") return Buffer.from(data);
+  if (data instanceof Uint8Array) return data;
+  throw new InvalidOptionError(`Data must be a string or a Uint8Array, but it is ${typeof data}. Serialize it first.`);
 }
 
 /** Steps over the header of the one frame in `output`. */
@@ -91,7 +100,7 @@ export class MemoryTree {
   }
 
   exists(path: string): Stat | undefined {
-    return this.#tree.stat(path);
+    return this.#tree.stat(checkIsText(path));
   }
 
   children(path: string): string[] {
@@ -143,7 +152,7 @@ export class MemoryTree {
 
   #call(opcode: number, path: string, writeRest: (body: Writer) => void, client = this.#client): Reader {
     this.#request.rewind(0);
-    writeRest(this.#request.string(path));
+    writeRest(this.#request.string(checkIsText(path)));
     const body = new Reader(this.#request.take());
     if (isWriteOpcode(opcode)) this.#commit(() => this.#planner.plan(client, opcode, body), client);
     else this.#tree.answer(client, 0, opcode, body);

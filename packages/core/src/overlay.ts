@@ -1,6 +1,6 @@
 import { type Acl, OPEN_ACL } from "@pocketzoo/protocol";
 import { NONE } from "./path-index.ts";
-import { isQuotaNode, limitedPath, limitsPath, type QuotaView, type Usage } from "./quota.ts";
+import { isQuotaNode, limitsPath, type QuotaView, subjectOfLimits, type Usage } from "./quota.ts";
 import type { State } from "./state.ts";
 import { groupOf } from "./store.ts";
 import { NodeKind, type Session } from "./types.ts";
@@ -91,8 +91,8 @@ export class Overlay implements QuotaView {
 
   /** Call it for each node created. */
   index({ path, kind, owner }: Draft): void {
-    const limited = limitedPath(path);
-    if (limited !== undefined) this.#young.quotaPaths.add(limited);
+    const subject = subjectOfLimits(path);
+    if (subject !== undefined) this.#young.quotaPaths.add(subject);
     if (kind === NodeKind.persistent) return;
     const paths = this.#young.groups.get(groupOf(kind, owner));
     if (paths) paths.push(path);

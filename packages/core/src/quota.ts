@@ -35,7 +35,7 @@ function subjectOf(path: string, suffix: string): string | undefined {
 }
 
 /** The path that this node limits, if it is a limits node. */
-export function limitedPath(path: string): string | undefined {
+export function subjectOfLimits(path: string): string | undefined {
   return subjectOf(path, LIMITS_SUFFIX);
 }
 

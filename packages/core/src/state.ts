@@ -1,11 +1,10 @@
-import { Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/protocol";
+import { CONFIG_PATH, Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/protocol";
 import { encodeAcl } from "./acl-table.ts";
 import { NONE } from "./path-index.ts";
-import { limitedPath, QUOTA_PATH, type QuotaView, type Usage } from "./quota.ts";
+import { QUOTA_PATH, type QuotaView, subjectOfLimits, type Usage } from "./quota.ts";
 import { NodeStore } from "./store.ts";
 import { InconsistentTreeError, type Moment, NodeKind, type Session, type TreeSettings } from "./types.ts";
 
-export const CONFIG_PATH = "/zookeeper/config";
 export const BUILT_IN_PATHS: readonly string[] = ["/", "/zookeeper", QUOTA_PATH, CONFIG_PATH];
 
 const BEGINNING: Moment = { epoch: 0, counter: 0, timeMs: 0 };
@@ -56,8 +55,8 @@ export class State implements Moment, QuotaView {
       throw new InconsistentTreeError(`${slots.size} ephemerals belong to the unknown session ${group}.`);
     }
     for (const slot of store.subtree(store.find(QUOTA_PATH))) {
-      const limited = limitedPath(store.path(slot));
-      if (limited !== undefined) this.quotaPaths.add(limited);
+      const subject = subjectOfLimits(store.path(slot));
+      if (subject !== undefined) this.quotaPaths.add(subject);
     }
   }
 

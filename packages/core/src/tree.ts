@@ -1,11 +1,11 @@
-import { type Acl, baseName, ErrorCode, type Reader, type Stat, type Writer } from "@pocketzoo/protocol";
+import { type Acl, baseName, CONFIG_PATH, ErrorCode, type Reader, type Stat, type Writer } from "@pocketzoo/protocol";
 import { Applier } from "./applier.ts";
 import { type Cut, OpenCut } from "./cut.ts";
 import type { Outcomes } from "./outcomes.ts";
 import { NONE } from "./path-index.ts";
 import { Reads } from "./reads.ts";
 import { beginReply } from "./replies.ts";
-import { CONFIG_PATH, State } from "./state.ts";
+import { State } from "./state.ts";
 import {
   type Client,
   DEFAULT_TREE_SETTINGS,

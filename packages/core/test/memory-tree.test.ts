@@ -31,3 +31,10 @@ test("listeners hear changes in order, even when one writes or throws", () => {
   tree.delete("/a/b");
   assert.deepEqual(heard, ["created /a", "created /a/b", "dataChanged /a"]);
 });
+
+test("an argument of the wrong type is refused, and leaves the tree usable", () => {
+  const tree = new MemoryTree();
+  for (const data of [5, {}, null]) assert.throws(() => tree.create("/a", data), { code: "INVALID_OPTION" });
+  for (const path of [5, {}, undefined]) assert.throws(() => tree.create(path), { code: "BAD_ARGUMENTS" });
+  assert.equal(tree.create("/a", "fine"), "/a");
+});

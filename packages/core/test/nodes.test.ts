@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Opcode } from "@pocketzoo/protocol";
-import { CONFIG_PATH, InconsistentTreeError, importTree, Tree } from "../src/index.ts";
+import { CONFIG_PATH, Opcode } from "@pocketzoo/protocol";
+import { InconsistentTreeError, importTree, Tree } from "../src/index.ts";
 import { Tag } from "../src/outcomes.ts";
 import {
   check,

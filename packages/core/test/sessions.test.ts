@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ErrorCode, Opcode, Permission, Reader } from "@pocketzoo/protocol";
-import { CONFIG_PATH, Planner } from "../src/index.ts";
+import { CONFIG_PATH, ErrorCode, Opcode, Permission, Reader } from "@pocketzoo/protocol";
+import { Planner } from "../src/index.ts";
 import {
   create,
   get,

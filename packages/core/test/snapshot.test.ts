@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PocketzooError } from "@pocketzoo/protocol";
-import { CONFIG_PATH, InconsistentTreeError, importTree, NodeKind } from "../src/index.ts";
+import { CONFIG_PATH, PocketzooError } from "@pocketzoo/protocol";
+import { InconsistentTreeError, importTree, NodeKind } from "../src/index.ts";
 import { container, contents, create, expiring, load, multi, remove, seeded, set, slicesOf, Zoo } from "./harness.ts";
 import { workload } from "./workload.ts";
 

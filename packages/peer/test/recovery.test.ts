@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { checkedFiles, flipBit } from "../../../test/support/damage.ts";
 import { closing, PATIENTLY, recordingLogger, scratchDirectory, startGroup } from "../../../test/support/peers.ts";
@@ -116,14 +117,15 @@ test("a peer whose directory is removed stops with a disk error", async (t) => {
   await assert.rejects(peer.connect(), error);
 });
 
-test("a peer whose directory is deleted stops, and says so", async (t) => {
-  const dataDir = scratchDirectory();
-  const peer = await closing(t, startPeer({ dataDir }));
-  await peer.ready(PATIENTLY);
+for (const name of ["dataDir", "dataLogDir"])
+  test(`a peer whose ${name} has gone stops, and says so`, async (t) => {
+    const directories = { dataDir: scratchDirectory(), dataLogDir: scratchDirectory() };
+    const peer = await closing(t, startPeer(directories));
+    await peer.ready(PATIENTLY);
 
-  rmSync(dataDir, { recursive: true });
+    renameSync(directories[name], join(scratchDirectory(), "gone"));
 
-  const [error] = await once(peer, "error");
-  assert.equal(error.code, "DISK");
-  assert.ok(error.message.includes(dataDir), error.message);
-});
+    const [error] = await once(peer, "error");
+    assert.equal(error.code, "DISK");
+    assert.ok(error.message.includes(directories[name]), error.message);
+  });

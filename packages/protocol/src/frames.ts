@@ -1,7 +1,7 @@
 import { MarshallingError } from "./errors.ts";
 import { intAt, Reader } from "./reader.ts";
 
-const PREFIX_BYTES = 4;
+export const PREFIX_BYTES = 4;
 
 /** Cuts a byte stream into length-prefixed frames. Only a frame that spans chunks is copied. */
 export class FrameSplitter {

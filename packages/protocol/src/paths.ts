@@ -1,3 +1,6 @@
+/** Where an ensemble publishes its membership. */
+export const CONFIG_PATH = "/zookeeper/config";
+
 const SLASH = 0x2f;
 const DOT = 0x2e;
 

@@ -71,7 +71,16 @@ export class Actor extends EventEmitter<ActorEvents> {
     const { port1, port2: sessions } = new MessageChannel();
     this.sessions = new Trunk(port1);
     const boot: PeerBoot = { settings, network, storage, siblings, sessions, isLogging: logger !== undefined };
-    this.#worker = spawnWorker(PEER_WORKER_SOURCE, boot, [sessions, ...siblings.map(({ port }) => port)])
+    const ports = [sessions, ...siblings.map(({ port }) => port)];
+    try {
+      this.#worker = spawnWorker(PEER_WORKER_SOURCE, boot, ports);
+    } catch (error) {
+      for (const port of ports) port.close();
+      lock?.release();
+      this.emit("stopping", error as Error);
+      throw fromFailure(toFailure(error));
+    }
+    this.#worker
       .on("message", (message: ToHost) => this.#receive(message))
       .on("error", (error) => this.#fail(fromFailure(toFailure(error))));
     // A worker exits after its own workers have, so the lock is held until nothing can write, however long that is.

@@ -105,7 +105,7 @@ function authenticationOf(options: PeerOptions): Settings["authentication"] {
     requiredSchemes.length === 0 || !requiredSchemes.every(isUnprovable),
     "requireAuthentication needs saslUsers for sasl, or clientTls with a ca for x509: otherwise no client could authenticate.",
   );
-  return { superDigest, saslUsers, requiredSchemes };
+  return { superDigest, saslUsers: saslUsers && { ...saslUsers }, requiredSchemes };
 }
 
 function listening(host: string, port: number): Listening {

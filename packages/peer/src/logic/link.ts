@@ -6,7 +6,7 @@
  * Every later one is a msgpack array of `PeerMessage`s.
  */
 
-import { FrameSplitter, MarshallingError, type Reader, Writer } from "@pocketzoo/protocol";
+import { FrameSplitter, MarshallingError, PREFIX_BYTES, type Reader, Writer } from "@pocketzoo/protocol";
 import { decode, encode, recycle } from "@pocketzoo/storage";
 import type { PeerId } from "@pocketzoo/zab";
 import type { Wire, WireListener } from "./environment.ts";
@@ -17,7 +17,6 @@ export const LINK_FORMAT_VERSION = 1;
 const MAGIC = 0x505a4f4f;
 const HELLO_BYTES_MAX = 256;
 const FRAME_BYTES_MAX = 128 * 1024 * 1024;
-const PREFIX_BYTES = 4;
 
 export interface Hello {
   readonly version: number;

@@ -1,11 +1,10 @@
 import { isLocalOpcode, isWriteOpcode, type Tree } from "@pocketzoo/core";
-import { Opcode, Reader } from "@pocketzoo/protocol";
+import { Opcode, PREFIX_BYTES, Reader } from "@pocketzoo/protocol";
 import type { Clients } from "./clients.ts";
 import type { Connection } from "./connection.ts";
 import type { Gate } from "./gate.ts";
 import type { Waiter } from "./submitter.ts";
 
-const PREFIX_BYTES = 4;
 /** These are answered the moment that the write before them applies, however full the output is. */
 const WAITING_READS_MAX = 128;
 /** What a read that may take long counts as, among those. */

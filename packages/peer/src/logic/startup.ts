@@ -43,9 +43,9 @@ function refuseLoneData(disk: Disk, { record, checkpoint, entries }: Stored, { i
   const founders = record.ensemble?.founders;
   const latest = entries.findLast(({ membership }) => membership)?.membership ?? checkpoint.membership ?? founders;
   const isLone = [founders, latest].every((each) => each?.members.every((member) => member.id === id));
-  if (!isLone || votersOf(members).every((voter) => voter.id === id)) return;
+  if (!isLone || votersOf(members).every((voter) => voter.id === id || voter.address === "")) return;
   throw new DataDirMismatchError(
     `${disk.locate("manifest")} belongs to an ensemble of this peer alone, but other voters are listed. ` +
-      "To join them, use an empty dataDir. To keep this data, list them as observers, then add and promote them.",
+      "To join them, use an empty dataDir. To keep this data, leave them out, or list them as observers and add them.",
   );
 }

@@ -1,5 +1,5 @@
-import { type Caller, CONFIG_PATH, type Planner } from "@pocketzoo/core";
-import { ErrorCode, Opcode, Permission, Reader } from "@pocketzoo/protocol";
+import type { Caller, Planner } from "@pocketzoo/core";
+import { CONFIG_PATH, ErrorCode, Opcode, Permission, Reader } from "@pocketzoo/protocol";
 import type { Member, Membership, Zab } from "@pocketzoo/zab";
 import { InternalOpcode } from "./batch.ts";
 import type { Submission } from "./peer-messages.ts";

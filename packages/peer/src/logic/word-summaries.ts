@@ -1,5 +1,5 @@
 /** The four-letter words that sum up a peer. Monitoring tools depend on the order and spelling of these lines. */
-import { CONFIG_PATH } from "@pocketzoo/core";
+import { CONFIG_PATH } from "@pocketzoo/protocol";
 import { makeZxid, votersOf } from "@pocketzoo/zab";
 import type { HostFacts } from "./environment.ts";
 import { measure } from "./measurement.ts";

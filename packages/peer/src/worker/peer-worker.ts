@@ -82,7 +82,8 @@ async function run({ settings: given, network, storage, siblings, sessions, isLo
   const ticker = setInterval(() => logic.tick(), settings.tickMs);
 
   // Writes to files that were deleted still succeed, and would be lost with the process.
-  const watchman = setInterval(() => "dataDir" in storage && statSync(disk.locate("manifest")), DIRECTORY_CHECK_MS);
+  const vitalPaths = disk instanceof DirectoryDisk ? [...disk.directories, disk.locate("manifest")] : [];
+  const watchman = setInterval(() => vitalPaths.map((path) => statSync(path)), DIRECTORY_CHECK_MS);
 
   const commands = new Commands(logic, switchboard, journal, () => [ticker, watchman].forEach(clearInterval));
   host.on("message", ({ id, name, args }: Call) => {

@@ -1,4 +1,5 @@
-import { CONFIG_PATH, type NodeRecord } from "@pocketzoo/core";
+import type { NodeRecord } from "@pocketzoo/core";
+import { CONFIG_PATH } from "@pocketzoo/protocol";
 import { DataDamagedError } from "@pocketzoo/storage";
 import { counterOf, epochOf, formatZxid, type Zxid } from "@pocketzoo/zab";
 import { blaming } from "../loading.ts";
