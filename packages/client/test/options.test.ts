@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { parseConnectString } from "../src/index.ts";
+import { connect, parseConnectString } from "../src/index.ts";
 import { scripted } from "./scripted.ts";
 
 test("a connect string has names, IPv6 addresses, default ports and a chroot", () => {
