@@ -71,11 +71,12 @@ export class Workload {
     await Promise.all(clients.map((client) => untilAnswered(client, () => client.sync())));
     const [reader] = clients;
     const registers = {};
+    // A resume that was abandoned at another peer can land late, which costs the session one more reconnection.
     for (const path of REGISTERS) {
-      const { data, stat } = await reader.get(path);
+      const { data, stat } = await untilAnswered(reader, () => reader.get(path));
       registers[path] = { value: data.toString(), version: stat.version };
     }
-    const [log, owned] = await Promise.all([reader.children(LOG), reader.children(OWNED)]);
+    const [log, owned] = await untilAnswered(reader, () => Promise.all([reader.children(LOG), reader.children(OWNED)]));
     return { registers, log, owned, liveSessionIds: clients.map((client) => client.session.id) };
   }
 

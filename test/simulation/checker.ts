@@ -202,7 +202,9 @@ export class Checker {
     const isFirst = promised.currentEpoch < record.currentEpoch;
     promised.currentEpoch = record.currentEpoch;
     if (!isFirst && !this.#cluster.world.random.chance(ACK_CHECK_SHARE)) return;
-    backed(({ lastZxid, currentEpoch }) => lastZxid >= message.zxid && currentEpoch === record.acceptedEpoch);
+    // A sole voter can acknowledge its old leader and choose an epoch of its own in one turn.
+    const epoch = machine.logic.zab.leader === machine.id ? record.currentEpoch : record.acceptedEpoch;
+    backed(({ lastZxid, currentEpoch }) => lastZxid >= message.zxid && currentEpoch === epoch);
   }
 
   #durableState(machine: Machine) {

@@ -6,7 +6,7 @@ import { simulate } from "./scenario.ts";
 /** Every seed that has ever failed. */
 const REGRESSIONS = [
   144, 1000, 1002, 1010, 1011, 1012, 1014, 1018, 1024, 1025, 1034, 1041, 1488, 10827, 14060, 14268, 15052, 18933, 19168,
-  20717, 24262,
+  20717, 24262, 27040, 28771,
 ];
 
 test("200 seeds keep every promise, and take every rare path", async () => {
