@@ -268,3 +268,32 @@ test("writes go on within milliseconds, whichever follower without clients freez
     assert.ok(story.world.nowMs - frozenAtMs < 40, `${story.world.nowMs - frozenAtMs} simulated ms`);
   }
 });
+
+test("an entry is on its way to the followers before the leader's own disk takes it", async () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const story = await Story.begin({ voters: 3 }, seed);
+    const { leader, followers } = story;
+    const client = await story.client(followers[0]);
+    await story.world.run(500);
+    leader.disk.stepsLeft = 0;
+
+    await story.finish(client.set("/", "x"));
+
+    assert.equal(leader.process, undefined);
+    assert.equal(followers[0].logic.counters.resubmissions, 0);
+  }
+});
+
+test("a follower that nobody waits for keeps up with a leader that never rests", async () => {
+  const story = await Story.begin({ voters: 3, delayMsMax: 0.1 });
+  const client = await story.client(story.leader);
+  await story.world.run(500);
+  const committedAtMs = [story.world.nowMs];
+  for (let write = 0; write < 1000; write++) {
+    await story.finish(client.set("/", "x"));
+    committedAtMs.push(story.world.nowMs);
+    const version = Math.min(...story.followers.map(({ logic }) => logic.tree.stat("/").version));
+    const lagMs = story.world.nowMs - (committedAtMs[version + 1] ?? Infinity);
+    assert.ok(lagMs < 25, `${lagMs} simulated ms behind`);
+  }
+});

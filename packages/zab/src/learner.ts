@@ -124,10 +124,11 @@ export class Learner {
     const entries = history.between(from, history.last, this.#windowBytes());
     const sent = entries.at(-1)?.zxid ?? from;
     const committed = earlier(commitPoint, sent);
-    if (entries.length > 0 || committed > this.#sentCommitted) this.#send({ type: "entries", entries, committed });
+    const isNews = committed > this.#sentCommitted;
+    if (isNews) this.#sentCommitted = committed;
+    if (isNews || entries.length > 0) this.#send({ type: "entries", entries, committed: this.#sentCommitted });
     for (const entry of entries) this.#sentBytes += entryBytes(entry);
     this.#sent = sent;
-    if (committed > this.#sentCommitted) this.#sentCommitted = committed;
     return sent;
   }
 

@@ -41,7 +41,10 @@ export type LeaderMessage =
   | { readonly type: "snapshotBegin"; readonly checkpoint: Checkpoint }
   | { readonly type: "snapshotChunk"; readonly chunk: Uint8Array }
   | { readonly type: "snapshotEnd" }
-  /** PROPOSAL and COMMIT in one; either part may bring nothing new. The commit holds once the receiver has it durably. */
+  /**
+   * PROPOSAL and COMMIT in one; either part may bring nothing new. `committed` never falls, and holds once the receiver
+   * has it durably.
+   */
   | { readonly type: "entries"; readonly entries: readonly Entry[]; readonly committed: Zxid }
   | { readonly type: "newLeader" }
   | { readonly type: "upToDate"; readonly committed: Zxid };

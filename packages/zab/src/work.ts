@@ -18,6 +18,11 @@ export type Report =
   | { readonly kind: "foreign"; readonly peer: PeerId }
   | { readonly kind: "rollover" };
 
+export interface Send {
+  readonly to: PeerId;
+  readonly message: Message;
+}
+
 /**
  * What the host must do before it next calls `takeWork`. The parts may be done in any order: a message that depends
  * on a write is handed out only after `persisted` has covered that write.
@@ -25,7 +30,7 @@ export type Report =
 export class Work {
   /** Make these durable, in order, and report how many with `persisted`. */
   readonly writes: Write[] = [];
-  readonly sends: { readonly to: PeerId; readonly message: Message }[] = [];
+  readonly sends: Send[] = [];
   /** Close the links to these peers. ZAB counts them as down already. */
   readonly drops: PeerId[] = [];
   readonly deliveries: Delivery[] = [];

@@ -8,7 +8,7 @@ import type { Member, Membership, PeerId } from "./membership.ts";
 import type { Message, Notice } from "./messages.ts";
 import { Replica } from "./replica.ts";
 import type { Checkpoint, EpochRecord, Stored } from "./stored.ts";
-import { type SnapshotSource, Work } from "./work.ts";
+import { type Send, type SnapshotSource, Work } from "./work.ts";
 import { earlier, type Zxid } from "./zxid.ts";
 
 export interface ZabOptions {
@@ -190,6 +190,11 @@ export class Zab {
 
   reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | undefined {
     return this.#leading().reconfigurationProblem(goal);
+  }
+
+  /** The next work's messages so far. Those that `persisted` has released can then leave before deliveries are applied. */
+  takeSends(): Send[] {
+    return this.#replica.work.sends.splice(0);
   }
 
   takeWork(): Work {

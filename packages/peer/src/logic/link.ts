@@ -39,6 +39,8 @@ export class Link implements WireListener {
   ageTicks = 0;
   silentTicks = 0;
   flushedAtMs = 0;
+  /** Something queued must leave in this turn. */
+  isUrgent = false;
 
   readonly #wire: Wire;
   readonly #owner: LinkOwner;
@@ -74,13 +76,19 @@ export class Link implements WireListener {
     this.#wire.write(new Writer().buffer(hello.take()).take());
   }
 
-  send(message: PeerMessage): void {
-    this.#queued.push(message);
+  /** Consecutive `entries` travel as one message. */
+  send(message: PeerMessage, mayWait: boolean): void {
+    const last = this.#queued.at(-1);
+    if (last?.type === "entries" && message.type === "entries") {
+      this.#queued[this.#queued.length - 1] = { ...message, entries: last.entries.concat(message.entries) };
+    } else this.#queued.push(message);
+    this.isUrgent ||= !mayWait;
   }
 
   flush(): void {
     const frame = encode(this.#queued, PREFIX_BYTES);
     this.#queued = [];
+    this.isUrgent = false;
     frame.writeInt32BE(frame.length - PREFIX_BYTES);
     if (this.#wire.write(frame)) recycle(frame);
   }

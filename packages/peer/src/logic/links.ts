@@ -80,13 +80,13 @@ export class Links implements LinkOwner {
     }
   }
 
-  send(to: PeerId, message: PeerMessage): void {
-    this.#up.get(to)?.send(message);
+  send(to: PeerId, message: PeerMessage, mayWait = false): void {
+    this.#up.get(to)?.send(message, mayWait);
   }
 
-  flush(mayWait: (peer: PeerId, flushedAtMs: number) => boolean): void {
-    for (const [peer, link] of this.#up) {
-      if (!link.hasQueued || mayWait(peer, link.flushedAtMs)) continue;
+  flush(isDue: (link: Link) => boolean): void {
+    for (const link of this.#up.values()) {
+      if (!link.hasQueued || !isDue(link)) continue;
       link.flushedAtMs = this.#environment.monotonicMs();
       link.flush();
     }

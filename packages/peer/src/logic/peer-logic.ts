@@ -17,6 +17,7 @@ import type { Arrival } from "./connection.ts";
 import type { Environment, Wire } from "./environment.ts";
 import { Links } from "./links.ts";
 import { Counters } from "./metrics.ts";
+import { Pacer } from "./pacer.ts";
 import type { PeerMessage } from "./peer-messages.ts";
 import { applyEntry, snapshotOf } from "./replicated-tree.ts";
 import { noteReport } from "./reports.ts";
@@ -43,6 +44,7 @@ export class PeerLogic {
   readonly #environment: Environment;
   readonly #links: Links;
   readonly #turns: Turns;
+  readonly #pacer: Pacer;
   readonly #submitter: Submitter;
   /** Exists while this peer is an established leader. */
   #sequencer: Sequencer | undefined;
@@ -53,8 +55,6 @@ export class PeerLogic {
   #incoming: TreeLoader | undefined;
   /** Members that another peer told this one of, while it had no leader. */
   #directions: readonly Member[] = [];
-  /** The peers that have said that they have no clients, and have submitted nothing since. */
-  readonly #clientless = new Set<PeerId>();
   #lastTickMs: number;
   #isClosed = false;
 
@@ -84,6 +84,7 @@ export class PeerLogic {
       heard: (peer) => this.zab.heardFrom(peer),
       received: (peer, message) => this.#tell(() => this.#receive(peer, message)),
     });
+    this.#pacer = new Pacer(this.zab, this.#links, this.#turns);
     this.#state = stateOf(this.zab);
   }
 
@@ -159,14 +160,14 @@ export class PeerLogic {
   #receive(from: PeerId, message: PeerMessage): void {
     switch (message.type) {
       case "submit":
-        this.#clientless.delete(from);
+        this.#pacer.clientless.delete(from);
         this.#sequencer?.take(message);
         break;
       case "activity":
         for (const id of message.sessionIds) this.#sequencer?.sessions.touch(id);
         break;
       case "clientless":
-        this.#clientless.add(from);
+        this.#pacer.clientless.add(from);
         break;
       case "directions":
         this.#directions = message.members;
@@ -198,23 +199,24 @@ export class PeerLogic {
       this.#sequencer?.propose();
     }
 
-    // Writes that are durable at once let acknowledgements and commits leave with this turn's other messages.
+    // Writes that are durable at once may complete a commit, which this turn can then pass on and apply.
     if (this.#carryOut(zab.takeWork()) && this.#carryOut(zab.takeWork())) this.#turns.request();
 
     this.#followRole();
     this.clients.endTurn();
-    // Nobody waits for a follower that has no clients and that the quorum can spare. To ZAB this is a slower link.
-    const spare = zab.spareAmong(this.#clientless);
-    this.#links.flush((peer, flushedAtMs) => spare.has(peer) && this.#turns.linger(flushedAtMs));
     if (this.#sequencer?.caughtUp()) this.#turns.request();
+    this.#pacer.endTurn(this.#environment.monotonicMs(), this.#sequencer?.busySinceMs ?? -Infinity);
   }
 
   /** Returns whether it made writes durable. */
   #carryOut({ drops, sends, writes, reports, deliveries, hasMore }: Work): boolean {
     for (const peer of drops) this.#links.drop(peer, "it fell silent or too far behind");
-    for (const { to, message } of sends) this.#links.send(to, message);
+    this.#pacer.send(sends);
     const tookMs = writes.length > 0 ? this.#environment.persist(writes) : undefined;
-    if (tookMs !== undefined) this.#confirm(writes.length, tookMs);
+    if (tookMs !== undefined) {
+      this.#confirm(writes.length, tookMs);
+      this.#pacer.send(this.zab.takeSends());
+    }
     for (const report of reports) noteReport(report, this.counters, this.#environment);
     for (const delivery of deliveries) this.#apply(delivery);
     if (hasMore) this.#turns.request();
@@ -254,7 +256,7 @@ export class PeerLogic {
     const servingAttempt = state.role === "looking" ? undefined : zab.attempt;
     if (servingAttempt !== this.#servingAttempt) {
       this.#servingAttempt = servingAttempt;
-      this.#clientless.clear();
+      this.#pacer.clientless.clear();
       this.clients.setServing(servingAttempt !== undefined);
       if (servingAttempt !== undefined) this.#startServing(state);
     }

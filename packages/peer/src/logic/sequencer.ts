@@ -55,6 +55,11 @@ export class Sequencer {
     this.#submissions = new SubmissionPlanner(zab, this.sessions, settings.members);
   }
 
+  /** When the oldest batch in flight was proposed, or else the latest. */
+  get busySinceMs(): number {
+    return this.#inFlight.peek()?.proposedAtMs ?? this.#proposedAtMs;
+  }
+
   take(submission: Submission): void {
     const { epoch, life, sequence } = submission;
     if (epoch !== this.#zab.establishedEpoch || sequence <= (this.#taken.get(life) ?? 0)) return;

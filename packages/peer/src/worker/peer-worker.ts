@@ -73,9 +73,11 @@ async function run({ settings: given, network, storage, siblings, sessions, isLo
   journal.onPersisted = logic.persisted.bind(logic);
   switchboard.acceptor = logic;
   for (const sibling of siblings) switchboard.addSibling(sibling);
-  new Trunk<LocalSession>(sessions, (wire, { lease, identities }) => {
-    const keeper = new Keeper(new SharedLease(lease), settings.maxStallMs, performance.now());
-    switchboard.acceptor.acceptClient(wire, { identities, keeper });
+  new Trunk<LocalSession>(sessions, {
+    accept(wire, { lease, identities }) {
+      const keeper = new Keeper(new SharedLease(lease), settings.maxStallMs, performance.now());
+      switchboard.acceptor.acceptClient(wire, { identities, keeper });
+    },
   });
   post({ type: "started", ...ports });
   logic.tick();

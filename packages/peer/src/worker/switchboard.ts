@@ -74,7 +74,7 @@ export class Switchboard {
   }
 
   addSibling({ key, port }: Sibling): void {
-    const trunk = new Trunk<void>(port, (wire) => this.acceptor.acceptLink(wire));
+    const trunk = new Trunk<void>(port, { accept: (wire) => this.acceptor.acceptLink(wire), isImmediate: true });
     this.#siblings.set(key, trunk);
     port.on("close", () => this.#siblings.get(key) === trunk && this.#siblings.delete(key));
   }

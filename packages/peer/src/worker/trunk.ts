@@ -24,16 +24,24 @@ interface Opening<Details> {
   readonly details: Details;
 }
 
+interface TrunkOptions<Details> {
+  /** Takes the wires that the other side opens. */
+  readonly accept?: (wire: Wire, details: Details) => void;
+  /** Each write leaves at once, for a wire whose user does its own batching. */
+  readonly isImmediate?: boolean;
+}
+
 export class Trunk<Details> {
   readonly #port: MessagePort;
+  readonly #isImmediate: boolean;
   readonly #wires = new Map<number, TrunkWire>();
   readonly #output = new Writer();
   #lastNumber = 0;
   #isClosed = false;
 
-  /** `accept` takes the wires that the other side opens. */
-  constructor(port: MessagePort, accept?: (wire: Wire, details: Details) => void) {
+  constructor(port: MessagePort, { accept, isImmediate = false }: TrunkOptions<Details> = {}) {
     this.#port = port;
+    this.#isImmediate = isImmediate;
     port.on("close", () => this.close());
     port.on("message", (message: string | ArrayBuffer | Opening<Details>) => {
       if (typeof message === "string") this.#receive(new Reader(Buffer.from(message, "latin1")));
@@ -56,10 +64,13 @@ export class Trunk<Details> {
   }
 
   #add(number: number): TrunkWire {
-    const wire = new TrunkWire((length) => {
+    const wire = new TrunkWire((length, bytes) => {
       if (length === CLOSE) this.#wires.delete(number);
-      if (this.#output.length === 0) process.nextTick(this.#flush);
-      return this.#output.int(number).int(length);
+      const isFirst = this.#output.length === 0;
+      this.#output.int(number).int(length);
+      if (bytes) this.#output.raw(bytes);
+      if (this.#isImmediate) this.#flush();
+      else if (isFirst) process.nextTick(this.#flush);
     });
     this.#wires.set(number, wire);
     return wire;
@@ -92,25 +103,27 @@ export class Trunk<Details> {
   };
 }
 
+type SendRecord = (length: number, bytes?: Buffer) => void;
+
 class TrunkWire implements Wire {
   listener: WireListener = DEAF;
   unsentBytes = 0;
-  readonly #beginRecord: (length: number) => Writer;
+  readonly #send: SendRecord;
   #uncreditedBytes = 0;
 
-  constructor(beginRecord: (length: number) => Writer) {
-    this.#beginRecord = beginRecord;
+  constructor(send: SendRecord) {
+    this.#send = send;
   }
 
   write(bytes: Buffer): boolean {
     this.unsentBytes += bytes.length;
-    this.#beginRecord(bytes.length).raw(bytes);
+    this.#send(bytes.length, bytes);
     return true;
   }
 
   close(): void {
     this.listener = DEAF;
-    this.#beginRecord(CLOSE);
+    this.#send(CLOSE);
   }
 
   /** Only our own client and peers are at the other end, and they bound what they have in flight. */
@@ -121,7 +134,7 @@ class TrunkWire implements Wire {
   received(bytes: Buffer): void {
     for (this.#uncreditedBytes += bytes.length; this.#uncreditedBytes >= CREDIT_BYTES; ) {
       this.#uncreditedBytes -= CREDIT_BYTES;
-      this.#beginRecord(CREDIT);
+      this.#send(CREDIT);
     }
     this.listener.received(bytes);
   }
