@@ -1,7 +1,9 @@
+import { intAt } from "./reader.ts";
+
 const BLOCK_BYTES_MIN = 512;
 const BLOCK_BYTES_MAX = 64 * 1024;
 /** Up to these lengths a loop beats the call into native code. */
-const LOOP_COPY_BYTES_MAX = 48;
+const LOOP_COPY_BYTES_MAX = 96;
 const LOOP_STRING_LENGTH_MAX = 64;
 
 const NO_BLOCK = Buffer.alloc(0);
@@ -70,10 +72,15 @@ export class Writer {
     const length = end - start;
     const at = this.#claim(length);
     const block = this.#block;
+    const view = this.#view;
     if (length === source.length) block.set(source, at);
     else if (length > LOOP_COPY_BYTES_MAX)
       block.set(new Uint8Array(source.buffer, source.byteOffset + start, length), at);
-    else for (let i = 0; i < length; i++) block[at + i] = source[start + i] as number;
+    else {
+      let i = 0;
+      for (; i + 4 <= length; i += 4) view.setInt32(at + i, intAt(source, start + i));
+      for (; i < length; i++) block[at + i] = source[start + i] as number;
+    }
     return this;
   }
 
