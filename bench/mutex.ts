@@ -56,8 +56,8 @@ export const mutex: Group = {
         await prepareContest(scope, ensemble, CONTENDERS),
         await prepareContest(scope, ensemble, waiters),
       ];
-      await contests[0]?.(settings.seconds);
-      const [few, many = few] = await inTurns(contests, (contest) => contest(settings.seconds / 2));
+      for (const contest of contests) await contest(settings.seconds * 4);
+      const [few, many = few] = await inTurns(contests, (contest) => contest(settings.seconds));
       return [
         { name: `${CONTENDERS} contenders`, unit: HAND_OFFS, ours: few },
         { name: `${waiters} waiters`, unit: HAND_OFFS, ours: many },

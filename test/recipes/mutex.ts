@@ -1,12 +1,20 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { baseName, Permission } from "@pocketzoo/client";
 import { Opcode } from "@pocketzoo/protocol";
 import { lock, tryLock, withLock } from "@pocketzoo/recipes";
 import { type Story, tracked } from "../client/target.ts";
 import type { Wire } from "../client/wire.ts";
 import { despiteStalls } from "../support/stalls.ts";
+
+async function collectGarbage() {
+  await nextTurn();
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+}
 
 /** A waiter reads its own node once, and a rival's each time it starts to watch one. */
 function reads(wire: Wire) {
@@ -42,6 +50,41 @@ export function mutexStories(story: Story) {
     await Promise.all(waiters);
     assert.deepEqual(order, [...waiters.keys()]);
     assert.ok(wire.sent.filter((opcode) => opcode === Opcode.getChildren).length <= 22);
+  });
+
+  story("a waiter does not keep the listing of its line", async ({ zk, faulty, until }) => {
+    const holder = await lock(zk, "/lock");
+    const { zk: waiter, wire } = await faulty();
+    const listings: WeakRef<string[]>[] = [];
+    const children = waiter.children.bind(waiter);
+    waiter.children = async (path, options) => {
+      const names = await children(path, options);
+      listings.push(new WeakRef(names));
+      return names;
+    };
+    const waiting = lock(waiter, "/lock");
+    await until(() => reads(wire) === 2);
+
+    await collectGarbage();
+
+    assert.deepEqual(
+      listings.map((listing) => listing.deref()),
+      [undefined],
+    );
+    await holder.release();
+    await waiting;
+  });
+
+  story("a grant's signal is Node's own, whenever it is first read", async ({ zk }) => {
+    const [early, late] = [await lock(zk, "/early"), await lock(zk, "/late")];
+    const { signal } = early;
+    const derived = AbortSignal.any([signal]);
+
+    await Promise.all([early.release(), late.release()]);
+
+    assert.equal(early.signal, signal);
+    assert.equal(derived.reason.code, "LOCK_RELEASED");
+    assert.equal(AbortSignal.any([late.signal]).reason.code, "LOCK_RELEASED");
   });
 
   story("a grant's node has Curator's name, and its czxid is the token", async ({ zk }) => {

@@ -9,6 +9,7 @@ import * as all from "../src/index.ts";
 const PLUMBING = new Set([
   "Alarm",
   "CLIENT_NAMES",
+  "LightSignal",
   "Waiters",
   "abortable",
   "checkInteger",

@@ -48,6 +48,7 @@ export type { ClientEvents, ClientState } from "./driver.ts";
 export type { Endpoint, Keeper } from "./endpoint.ts";
 export { ClientClosedError, ConnectTimeoutError, RequestTooLargeError, TooManyRequestsError } from "./errors.ts";
 export type { Data, NodeData, NodeOptions } from "./fields.ts";
+export { LightSignal } from "./light-signal.ts";
 export type { Operation, OperationResult, ReadOperation, ReadResult } from "./multi.ts";
 export { checkNames, checkOptions, namesOf, type OptionNames, typeOf } from "./option-names.ts";
 export {

@@ -29,19 +29,6 @@ export interface RequestType<Argument, Result> {
 /** Told the reply's error code before the next frame is read; `connectionLoss` if there will be no reply. */
 type ReplyHook = (code: number) => void;
 
-interface Pending {
-  readonly serial: number;
-  readonly type: RequestType<unknown, unknown>;
-  readonly path: string | undefined;
-  readonly argument: unknown;
-  readonly bytes: number;
-  readonly signal: AbortSignal | undefined;
-  readonly hook: ReplyHook | undefined;
-  readonly resolve: (result: unknown) => void;
-  readonly reject: (error: unknown) => void;
-  withdraw: (() => void) | undefined;
-}
-
 const XID_MASK = 0x7fffffff;
 
 let capturedResolve: (result: never) => void;
@@ -51,6 +38,41 @@ let capturedReject: (error: unknown) => void;
 function capture(resolve: (result: never) => void, reject: (error: unknown) => void): void {
   capturedResolve = resolve;
   capturedReject = reject;
+}
+
+/**
+ * Made straight after its promise. Not an object literal: after one burst V8 would put those in its old space, where
+ * each keeps its reply alive until a full collection.
+ */
+class Pending {
+  readonly serial: number;
+  readonly type: RequestType<unknown, unknown>;
+  readonly path: string | undefined;
+  readonly argument: unknown;
+  readonly bytes: number;
+  readonly signal: AbortSignal | undefined;
+  readonly hook: ReplyHook | undefined;
+  readonly resolve = capturedResolve as (result: unknown) => void;
+  readonly reject = capturedReject;
+  withdraw: (() => void) | undefined;
+
+  constructor(
+    serial: number,
+    type: RequestType<unknown, unknown>,
+    path: string | undefined,
+    argument: unknown,
+    bytes: number,
+    signal: AbortSignal | undefined,
+    hook: ReplyHook | undefined,
+  ) {
+    this.serial = serial;
+    this.type = type;
+    this.path = path;
+    this.argument = argument;
+    this.bytes = bytes;
+    this.signal = signal;
+    this.hook = hook;
+  }
 }
 
 /** Requests from their encoding to their reply. They are sent once a turn, or held while there is no connection. */
@@ -102,18 +124,7 @@ export class RequestQueue {
     this.#serial = serial;
 
     const promise = new Promise<Result>(capture);
-    const pending: Pending = {
-      serial,
-      type: type as RequestType<unknown, unknown>,
-      path,
-      argument,
-      bytes: writer.length - frame,
-      signal,
-      hook,
-      resolve: capturedResolve as Pending["resolve"],
-      reject: capturedReject,
-      withdraw: undefined,
-    };
+    const pending = new Pending(serial, type, path, argument, writer.length - frame, signal, hook);
     if (signal) pending.withdraw = rejectOnAbort(signal, pending.reject);
     this.#pending.push(pending);
     this.#pendingBytes += pending.bytes;

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Greeting } from "./connection.ts";
 import type { Keeper } from "./endpoint.ts";
 import { elapsedMs, type Instant, type Runtime } from "./runtime.ts";
-import { sleep, type WaitOptions } from "./waits.ts";
+import { ignore, onAbort, sleep, type WaitOptions } from "./waits.ts";
 
 /** Taken off every lease, for a server clock that runs faster than ours. */
 const DRIFT_SHARE = 0.05;
@@ -48,6 +48,8 @@ export class ClientSession implements Session {
     this.#password = password;
     this.#runtime = runtime;
     setMaxListeners(0, this.signal);
+    // Keeps the shared listener in place, which every lock would otherwise add and remove.
+    onAbort(this.signal, ignore);
   }
 
   /** A getter, so that logging a session does not show it. */

@@ -1,3 +1,4 @@
+import { LightSignal } from "./light-signal.ts";
 import type { Runtime } from "./runtime.ts";
 
 export interface WaitOptions {
@@ -23,6 +24,10 @@ export function onAbort(signal: AbortSignal | undefined, task: () => void): () =
   if (signal.aborted) {
     task();
     return ignore;
+  }
+  if (signal instanceof LightSignal) {
+    signal.tasks.add(task);
+    return () => signal.tasks.delete(task);
   }
   const tasks = tasksBySignal.get(signal) ?? new Set();
   if (tasks.size === 0) {

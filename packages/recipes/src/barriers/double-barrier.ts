@@ -99,7 +99,7 @@ export async function enterBarrier(zk: Coordinator, path: string, options: Barri
     });
     const close = (): Promise<void> => ticket.release();
     return {
-      signal: ticket.signal,
+      signal: ticket.signal.native,
       async leave(waiting) {
         const { signal } = checkOptions(waiting);
         await Promise.all([abortable(close(), signal), awaitDepartures(zk, path, round, signal)]);

@@ -1,6 +1,7 @@
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, TicketGrant } from "../shared/grant.ts";
-import { acquire, checkLockOptions, type LockOptions, MUTEX, READER, type Role, tryAcquire, WRITER } from "./roles.ts";
+import type { Role } from "../shared/line.ts";
+import { acquire, checkLockOptions, type LockOptions, MUTEX, READER, tryAcquire, WRITER } from "./roles.ts";
 import { refuseReentry, runHolding, type Task } from "./scope.ts";
 
 async function take(zk: Coordinator, path: string, role: Role, options?: LockOptions): Promise<Grant> {

@@ -1,7 +1,7 @@
 import { checkOptions, checkPath, type Data, namesOf, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { leased } from "../shared/grant.ts";
-import { awaitTurn, handOver, joinLine, rivalsAmong } from "../shared/line.ts";
+import { awaitTurn, handOver, joinLine, type Role } from "../shared/line.ts";
 import { contend, type Ticket } from "../shared/ticket.ts";
 
 /** `signal` limits the wait only. */
@@ -16,12 +16,6 @@ export function checkLockOptions(options: LockOptions | undefined): LockOptions 
   return checkOptions(options, LOCK_NAMES);
 }
 
-/** A way of standing in line. The kinds are the node names that Curator and kazoo use. */
-export interface Role {
-  readonly kind: string;
-  readonly rivalKinds: readonly string[];
-}
-
 const EXCLUSIVE_KINDS = ["lock-", "__WRIT__", "latch-", "__lock__"];
 export const ALL_KINDS: readonly string[] = [...EXCLUSIVE_KINDS, "__READ__", "__rlock__"];
 
@@ -34,15 +28,15 @@ export const LEADER: Role = { kind: "latch-", rivalKinds: ALL_KINDS };
 export async function reachFront(
   ticket: Ticket,
   path: string,
-  { kind, rivalKinds }: Role,
+  role: Role,
   data: Data | undefined,
   entered?: () => void,
 ): Promise<Ticket> {
-  const names = await joinLine(ticket, path, kind, data);
+  const rivals = await joinLine(ticket, path, role, data);
   entered?.();
-  const waited = await awaitTurn(ticket, kind, rivalKinds, names);
+  await awaitTurn(ticket, role, rivals);
   // The successor of one who never waited has seen for itself that there was nobody else.
-  if (waited && rivalKinds === ALL_KINDS) handOver(ticket);
+  if (rivals.count > 0 && role.rivalKinds === ALL_KINDS) handOver(ticket);
   return ticket;
 }
 
@@ -71,14 +65,13 @@ export function acquire(
 export function tryAcquire(
   zk: Coordinator,
   path: string,
-  { kind, rivalKinds }: Role,
+  role: Role,
   { signal, data }: LockOptions,
   room = 1,
 ): Promise<Ticket | null> {
   checkPath(path);
   return contend(zk, signal, async (ticket) => {
     ticket.keepLeased();
-    const names = await joinLine(ticket, path, kind, data);
-    return (await rivalsAmong(ticket, kind, rivalKinds, names)).count < room ? leased(ticket) : null;
+    return (await joinLine(ticket, path, role, data)).count < room ? leased(ticket) : null;
   });
 }

@@ -9,7 +9,7 @@ export type Task<Held, Result> = (grant: Held) => Result | Promise<Result>;
 interface Scope {
   readonly zk: Coordinator;
   readonly paths: readonly string[];
-  readonly signal: AbortSignal;
+  readonly grant: Holding;
 }
 
 /** The grants that the running code is inside of. */
@@ -17,7 +17,7 @@ const scopes = new AsyncLocalStorage<readonly Scope[]>();
 let runningCount = 0;
 
 function enclosingScopes(): Scope[] {
-  return scopes.getStore()?.filter(({ signal }) => !signal.aborted) ?? [];
+  return scopes.getStore()?.filter(({ grant }) => grant.held) ?? [];
 }
 
 /** Throws if the caller itself holds all the room there is, and so would wait for ever. */
@@ -36,18 +36,17 @@ export async function runHolding<Held extends Holding, Result>(
   grant: Held,
   task: Task<Held, Result>,
 ): Promise<Result> {
-  const { signal } = grant;
-  const isLost = (): boolean => !grant.held && signal.reason instanceof LockLostError;
+  const isLost = (): boolean => !grant.held && grant.signal.reason instanceof LockLostError;
   let result: Result;
   runningCount++;
   try {
-    if (isLost()) throw signal.reason;
-    result = await scopes.run([...enclosingScopes(), { zk, paths, signal }], task, grant);
-    if (isLost()) throw signal.reason;
+    if (isLost()) throw grant.signal.reason;
+    result = await scopes.run([...enclosingScopes(), { zk, paths, grant }], task, grant);
+    if (isLost()) throw grant.signal.reason;
   } catch (error) {
-    const lostInstead = isLost() && error !== signal.reason;
+    const lostInstead = isLost() && error !== grant.signal.reason;
     await grant.release().catch(ignore);
-    throw lostInstead ? new LockLostError(signal.reason.message, { cause: error }) : error;
+    throw lostInstead ? new LockLostError(grant.signal.reason.message, { cause: error }) : error;
   } finally {
     // While it is enabled, every promise in the process pays for it.
     if (--runningCount === 0) scopes.disable();

@@ -1,10 +1,10 @@
 import { checkInteger, checkOptions, checkPath, childPath, ignore, namesOf } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
 import { type Grant, leased, TicketGrant } from "../shared/grant.ts";
-import { rivalsAmong } from "../shared/line.ts";
+import { type Role, rivalsAmong } from "../shared/line.ts";
 import { unlessMissing, watchUntil } from "../shared/retry.ts";
 import { contend } from "../shared/ticket.ts";
-import { type LockOptions, MUTEX, type Role, reachFront, tryAcquire } from "./roles.ts";
+import { type LockOptions, MUTEX, reachFront, tryAcquire } from "./roles.ts";
 import { refuseReentry, runHolding, type Task } from "./scope.ts";
 
 export interface PermitOptions extends LockOptions {
@@ -42,7 +42,7 @@ export async function acquirePermit(zk: Coordinator, path: string, options: Perm
       await ticket.enterLine(leases, PERMIT.kind, data);
       await watchUntil(zk, ticket.signal, async (watching) => {
         const names = (await zk.children(leases, watching).catch(unlessMissing)) ?? [];
-        return (await rivalsAmong(ticket, PERMIT.kind, PERMIT.rivalKinds, names)).count < permits || undefined;
+        return (await rivalsAmong(ticket, PERMIT, names)).count < permits || undefined;
       });
       return leased(ticket);
     });

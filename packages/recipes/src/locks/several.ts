@@ -2,6 +2,7 @@ import {
   checkPath,
   InvalidOptionError,
   ignore,
+  LightSignal,
   type Operation,
   type OperationResult,
   onAbort,
@@ -21,7 +22,7 @@ export interface JointGrant extends Holding {
 
 class TicketsGrant implements JointGrant {
   readonly tokens: ReadonlyMap<string, bigint>;
-  readonly signal: AbortSignal;
+  readonly #ended = new LightSignal();
   readonly #tickets: [Ticket, ...Ticket[]];
   readonly #grants: TicketGrant[];
 
@@ -29,12 +30,15 @@ class TicketsGrant implements JointGrant {
     this.#tickets = tickets;
     this.#grants = tickets.map((ticket) => new TicketGrant(ticket));
     this.tokens = new Map(tickets.map(({ token }, at) => [paths[at] as string, token]));
-    const ended = new AbortController();
-    this.signal = ended.signal;
+    const ended = this.#ended;
     for (const { signal } of tickets) onAbort(signal, () => ended.abort(signal.reason));
-    onAbort(this.signal, () => {
-      for (const ticket of tickets) ticket.discard(this.signal.reason);
+    onAbort(ended, () => {
+      for (const ticket of tickets) ticket.discard(ended.reason);
     });
+  }
+
+  get signal(): AbortSignal {
+    return this.#ended.native;
   }
 
   get held(): boolean {

@@ -2,6 +2,7 @@ import {
   abortable,
   baseName,
   checkOptions,
+  LightSignal,
   NodeExistsError,
   NoNodeError,
   type Operation,
@@ -114,10 +115,10 @@ export class Consumer extends Follower<FailureEvents> {
 
   /** Ends when the signal aborts or the consumer closes, even while there is no connection. */
   async #contendFor(entry: Entry, signal: AbortSignal | undefined): Promise<Delivery> {
-    const either = new AbortController();
+    const either = new LightSignal();
     const withdrawals = [signal, this.stopping].map((each) => onAbort(each, () => either.abort(each?.reason)));
     try {
-      return await contend(this.zk, either.signal, (ticket) => this.#claim(ticket, entry));
+      return await contend(this.zk, either, (ticket) => this.#claim(ticket, entry));
     } finally {
       for (const withdraw of withdrawals) withdraw();
     }

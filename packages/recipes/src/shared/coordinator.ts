@@ -27,7 +27,12 @@ export function checkCoordinator(zk: Coordinator): Coordinator {
   );
 }
 
+/** Letters and digits that tell a node from the others of its session. */
+export function randomTag(zk: Coordinator): string {
+  return Math.floor(zk.runtime.random() * 2 ** 52).toString(36);
+}
+
 /** Letters and digits that no other node's name will ever contain. */
 export function uniqueTag(zk: Coordinator, session: Session): string {
-  return BigInt.asUintN(64, session.id).toString(36) + Math.floor(zk.runtime.random() * 2 ** 52).toString(36);
+  return BigInt.asUintN(64, session.id).toString(36) + randomTag(zk);
 }

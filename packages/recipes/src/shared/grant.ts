@@ -68,20 +68,22 @@ export async function commitWhileHeld(
 export class TicketGrant implements Grant {
   readonly token: bigint;
   readonly path: string;
-  readonly signal: AbortSignal;
   readonly #ticket: Ticket;
 
   constructor(ticket: Ticket) {
     this.#ticket = ticket;
     this.token = ticket.token;
     this.path = ticket.path;
-    this.signal = ticket.signal;
     const alarm = new Alarm(ticket.zk.runtime);
     const watchLease = (): void => {
       if (isHeld(ticket)) alarm.set(Math.max(1, Math.ceil(ticket.session.leaseLeftMs())), watchLease);
     };
     watchLease();
     onAbort(ticket.signal, () => alarm.clear());
+  }
+
+  get signal(): AbortSignal {
+    return this.#ticket.signal.native;
   }
 
   get held(): boolean {

@@ -9,6 +9,12 @@ const SEQUENCE_MAX = 2 ** 31 - 1;
 const NEGATIVE_SEQUENCE = /-\d{9,10}$/;
 const WRAPPED = -1;
 
+/** A way of standing in line. The kinds are the node names that Curator and kazoo use. */
+export interface Role {
+  readonly kind: string;
+  readonly rivalKinds: readonly string[];
+}
+
 interface Rivals {
   readonly count: number;
   /** The name of the last of them. */
@@ -69,13 +75,12 @@ function rivalsBelow<Rank extends number | bigint>(
 /** Which of the ticket's siblings, of the given kinds, came before it. Past the counter's end, czxids decide. */
 export async function rivalsAmong(
   ticket: Ticket,
-  kind: string,
-  rivalKinds: readonly string[],
+  { kind, rivalKinds }: Role,
   names: readonly string[],
 ): Promise<Rivals> {
   const own = sequenceOf(baseName(ticket.path), [kind]) ?? WRAPPED;
   const sequences = names.map((name) => sequenceOf(name, rivalKinds));
-  if (own !== WRAPPED && !sequences.includes(WRAPPED) && !sequences.some((other) => isFarAbove(other, own))) {
+  if (own !== WRAPPED && !sequences.some((other) => other === WRAPPED || isFarAbove(other, own))) {
     return rivalsBelow(own, names, sequences);
   }
   const { zk, signal } = ticket;
@@ -93,40 +98,35 @@ function isFarAbove(other: number | undefined, own: number): boolean {
   return other !== undefined && other - own > SEQUENCE_MAX / 2;
 }
 
-async function list({ zk, signal, path }: Ticket): Promise<string[]> {
-  return (await retry(zk, signal, () => zk.children(parentPath(path), { signal }).catch(unlessMissing))) ?? [];
-}
-
-/** Resolves with the names in the line. Their request travels with the create, and counts if it saw the new node. */
-export async function joinLine(
-  ticket: Ticket,
-  directory: string,
-  kind: string,
-  data: Data | undefined,
-): Promise<string[]> {
-  const entered = ticket.enterLine(directory, kind, data);
-  const listed = ticket.zk.children(directory, { signal: ticket.signal }).catch(ignore);
-  await entered;
-  const names = await listed;
-  return names?.includes(baseName(ticket.path)) ? names : list(ticket);
+async function listRivals(ticket: Ticket, role: Role): Promise<Rivals> {
+  const { zk, signal, path } = ticket;
+  const names = await retry(zk, signal, () => zk.children(parentPath(path), { signal }).catch(unlessMissing));
+  return rivalsAmong(ticket, role, names ?? []);
 }
 
 /**
- * Resolves once no rival is ahead of the ticket, with whether it had to wait.
+ * The listing travels with the create, and counts if it saw the new node. It is not returned: kept by each waiter, it
+ * would take memory by the square of the line's length.
+ */
+export async function joinLine(ticket: Ticket, directory: string, role: Role, data: Data | undefined): Promise<Rivals> {
+  const entered = ticket.enterLine(directory, role.kind, data);
+  const listed = ticket.zk.children(directory, { signal: ticket.signal }).catch(ignore);
+  await entered;
+  const names = await listed;
+  // Pocketzoo lists the newest last.
+  const isCurrent = names !== undefined && names.lastIndexOf(baseName(ticket.path)) >= 0;
+  return isCurrent ? rivalsAmong(ticket, role, names) : listRivals(ticket, role);
+}
+
+/**
+ * Resolves once no rival is ahead of the ticket.
  *
  * A waiter watches its nearest rival only. That rival's departure proves nothing, since it may have been a waiter that
  * gave up, so the line is listed again unless it was the only rival or it left by a `handOver`.
  */
-export async function awaitTurn(
-  ticket: Ticket,
-  kind: string,
-  rivalKinds: readonly string[],
-  joined: readonly string[],
-): Promise<boolean> {
-  for (let waited = false; ; waited = true) {
-    const { count, nearest } = await rivalsAmong(ticket, kind, rivalKinds, waited ? await list(ticket) : joined);
-    if (nearest === undefined) return waited;
-    if (await outlast(ticket, childPath(parentPath(ticket.path), nearest), count === 1)) return true;
+export async function awaitTurn(ticket: Ticket, role: Role, joined: Rivals): Promise<void> {
+  for (let rivals = joined; rivals.nearest !== undefined; rivals = await listRivals(ticket, role)) {
+    if (await outlast(ticket, childPath(parentPath(ticket.path), rivals.nearest), rivals.count === 1)) return;
   }
 }
 

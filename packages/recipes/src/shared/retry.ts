@@ -1,6 +1,7 @@
 import {
   abortable,
   ConnectionLossError,
+  LightSignal,
   NodeExistsError,
   NoNodeError,
   NotReadOnlyError,
@@ -19,7 +20,7 @@ import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 const PAUSE_MS_MAX = 100;
 /** How many requests one recipe keeps in flight. */
 const WINDOW = 500;
-/** A ready-made reason: the default one costs a stack trace. */
+/** One for all, since a stack trace is costly. */
 const FINISHED = new Error("The wait is over.");
 
 const TRANSIENT = [
@@ -97,10 +98,10 @@ export async function watchUntil<Result>(
   outer: AbortSignal | undefined,
   check: Check<Result>,
 ): Promise<Result> {
-  const scope = new AbortController();
+  const scope = new LightSignal();
   const withdraw = onAbort(outer, () => scope.abort(outer?.reason));
   try {
-    return await checkUntil(zk, scope.signal, check);
+    return await checkUntil(zk, scope, check);
   } finally {
     withdraw();
     scope.abort(FINISHED);

@@ -3,13 +3,14 @@ import {
   childPath,
   type Data,
   ignore,
+  LightSignal,
   NoNodeError,
   type Operation,
   onAbort,
   type Session,
 } from "@pocketzoo/client";
 import { LockLostError, LockReleasedError } from "../errors.ts";
-import { type Coordinator, checkCoordinator, uniqueTag } from "./coordinator.ts";
+import { type Coordinator, checkCoordinator, randomTag } from "./coordinator.ts";
 import { writeOnce } from "./once.ts";
 import { bounded, retry, unlessMissing } from "./retry.ts";
 
@@ -26,7 +27,7 @@ export class Ticket {
   readonly zk: Coordinator;
   readonly session: Session;
   /** Aborts with `LockLostError` if the ticket is taken away, or with the reason it was discarded for. */
-  readonly signal: AbortSignal;
+  readonly signal: LightSignal = new LightSignal();
   /** Set by `enter`. */
   path = "";
   /** The node's czxid, set by `confirm`. */
@@ -34,7 +35,6 @@ export class Ticket {
   /** A multi that deletes the node and does more besides. If it fails, the node alone is deleted. */
   farewell: readonly Operation[] | undefined;
 
-  readonly #ended = new AbortController();
   #stopRenewing = ignore;
   #creation: Promise<unknown> | undefined;
   #tracking: Promise<void> | undefined;
@@ -43,7 +43,6 @@ export class Ticket {
   constructor(zk: Coordinator, session: Session) {
     this.zk = zk;
     this.session = session;
-    this.signal = this.#ended.signal;
     const unfollowSession = onAbort(session.signal, () => this.lose("its session ended", session.signal.reason));
     onAbort(this.signal, () => {
       unfollowSession();
@@ -58,7 +57,7 @@ export class Ticket {
 
   /** Joins the line under `directory`, as `<tag>-<kind><sequence number>`. */
   enterLine(directory: string, kind: string, data: Data | undefined): Promise<void> {
-    const prefix = childPath(directory, `${uniqueTag(this.zk, this.session)}-${kind}`);
+    const prefix = childPath(directory, `${randomTag(this.zk)}-${kind}`);
     const options = { ephemeral: true, sequential: true, parents: "container" } as const;
     return this.enter(prefix, () => this.zk.create(prefix, data, options));
   }
@@ -108,7 +107,7 @@ export class Ticket {
   }
 
   #end(reason: unknown, remove: () => Promise<void>): void {
-    this.#ended.abort(reason);
+    this.signal.abort(reason);
     this.#removal = remove();
     this.#removal.catch(ignore);
   }
