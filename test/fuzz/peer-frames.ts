@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Writer } from "@pocketzoo/protocol";
-import { encode } from "@pocketzoo/storage";
 import { Link } from "../../packages/peer/src/logic/link.ts";
+import { encodeMessages } from "../../packages/peer/src/logic/link-codec.ts";
 import { member, RecordingWire } from "../data/bare-peer.ts";
 import { mutate, trickle } from "./mutation.ts";
 
@@ -43,7 +43,7 @@ const MESSAGES = [
   { type: "activity", sessionIds: [1, 2, 3] },
   { type: "clientless" },
 ];
-const BODIES = MESSAGES.map((message) => Buffer.from(encode([message])));
+const BODIES = MESSAGES.map((message) => Buffer.from(encodeMessages([message])));
 const framed = (body) => new Writer().buffer(body).take();
 
 function newLink() {

@@ -6,6 +6,7 @@ export { type Disk, type DiskFile, withFile } from "./disk.ts";
 export { DataDamagedError, DataDirLockedError, DataDirMismatchError, UnsupportedFormatError } from "./errors.ts";
 export { type Inspection, inspect } from "./inspection.ts";
 export type { DirectoryLock } from "./lock.ts";
+export { packEntry, unpackEntry } from "./log.ts";
 export { filesOf, type Manifest, readManifest } from "./manifest.ts";
 export { MemoryDisk, type MemoryFiles } from "./memory-disk.ts";
 export { type Layout, type Recovery, type RecoveryOptions, recover } from "./recovery.ts";

@@ -19,21 +19,23 @@ type LogRecord = [typeof APPEND, committed: Zxid, entries: EntryFields[]] | [typ
 
 export type LogWrite = Extract<Write, { kind: "append" | "truncate" }>;
 
+/** For the log, and for peer links. */
+export function packEntry({ zxid, previous, payload, membership }: Entry): EntryFields {
+  return [zxid, previous, payload, membership];
+}
+
+export function unpackEntry([zxid, previous, payload, membership]: EntryFields): Entry {
+  return { zxid, previous, payload, membership };
+}
+
 function toRecord(write: LogWrite): LogRecord {
-  if (write.kind === "truncate") return [TRUNCATE, write.zxid];
-  const fields = write.entries.map(
-    (entry): EntryFields => [entry.zxid, entry.previous, entry.payload, entry.membership],
-  );
-  return [APPEND, write.committed, fields];
+  return write.kind === "truncate" ? [TRUNCATE, write.zxid] : [APPEND, write.committed, write.entries.map(packEntry)];
 }
 
 export function decodeLogBlock(body: Uint8Array): LogWrite[] {
   return decode<LogRecord[]>(body).map((record): LogWrite => {
     if (record[0] === TRUNCATE) return { kind: "truncate", zxid: record[1] };
-    const entries = record[2].map(
-      ([zxid, previous, payload, membership]): Entry => ({ zxid, previous, payload, membership }),
-    );
-    return { kind: "append", committed: record[1], entries };
+    return { kind: "append", committed: record[1], entries: record[2].map(unpackEntry) };
   });
 }
 
@@ -59,6 +61,7 @@ export interface LogEnd {
  */
 const SMALL_BLOCK_BYTES = 16 * 1024;
 const PADDING_BYTES_MAX = 256 * 1024;
+const PAGE = Buffer.alloc(4096);
 
 export class SegmentWriter {
   highestZxid: Zxid;
@@ -84,16 +87,19 @@ export class SegmentWriter {
     const blocks = this.#blocks;
     const start = blocks.offset;
     blocks.appendValue(writes.map(toRecord));
-    if (blocks.offset > this.#paddedTo && blocks.offset - start < SMALL_BLOCK_BYTES) {
-      const padding = Buffer.alloc(Math.min(blocks.offset, PADDING_BYTES_MAX));
-      blocks.file.write(blocks.offset, padding);
-      this.#paddedTo = blocks.offset + padding.length;
-    }
+    if (blocks.offset > this.#paddedTo && blocks.offset - start < SMALL_BLOCK_BYTES) this.#pad();
     blocks.file.sync();
     this.highestZxid = highestZxidOf(writes, this.highestZxid);
   }
 
   close(): void {
     this.#blocks.file.close();
+  }
+
+  /** A page at a time: Linux may cache a larger write as one unit, and then walks all of it at each sync. */
+  #pad(): void {
+    const { file, offset } = this.#blocks;
+    this.#paddedTo = offset + Math.min(offset, PADDING_BYTES_MAX);
+    for (let at = offset; at < this.#paddedTo; at += PAGE.length) file.write(at, PAGE.subarray(0, this.#paddedTo - at));
   }
 }

@@ -3,14 +3,15 @@
  *
  *   "PZOO" | format version: int | sender: int | intended receiver: int | sender's process life: long
  *
- * Every later one is a msgpack array of `PeerMessage`s.
+ * Every later one holds messages, as link-codec.ts describes.
  */
 
 import { FrameSplitter, MarshallingError, PREFIX_BYTES, type Reader, Writer } from "@pocketzoo/protocol";
-import { decode, encode, recycle } from "@pocketzoo/storage";
+import { recycle } from "@pocketzoo/storage";
 import type { PeerId } from "@pocketzoo/zab";
 import type { Wire, WireListener } from "./environment.ts";
-import { isPeerMessage, type PeerMessage } from "./peer-messages.ts";
+import { decodeMessages, encodeMessages } from "./link-codec.ts";
+import type { PeerMessage } from "./peer-messages.ts";
 import { parseAddress } from "./server-lines.ts";
 
 export const LINK_FORMAT_VERSION = 1;
@@ -86,7 +87,7 @@ export class Link implements WireListener {
   }
 
   flush(): void {
-    const frame = encode(this.#queued, PREFIX_BYTES);
+    const frame = encodeMessages(this.#queued, PREFIX_BYTES);
     this.#queued = [];
     this.isUrgent = false;
     frame.writeInt32BE(frame.length - PREFIX_BYTES);
@@ -127,7 +128,7 @@ export class Link implements WireListener {
   #next(): Hello | PeerMessage[] | undefined {
     try {
       const frame = this.#input.next();
-      return frame && (this.hello ? readMessages(frame) : readHello(frame));
+      return frame && (this.hello ? decodeMessages(frame.source.subarray(frame.offset, frame.end)) : readHello(frame));
     } catch {
       this.#owner.broke(this, "it does not speak Pocketzoo's peer protocol");
       return undefined;
@@ -138,10 +139,4 @@ export class Link implements WireListener {
 function readHello(frame: Reader): Hello {
   if (frame.int() !== MAGIC) throw new MarshallingError("This is not a hello.");
   return { version: frame.int(), from: frame.int(), to: frame.int(), life: frame.longAsNumber() };
-}
-
-function readMessages({ source, offset, end }: Reader): PeerMessage[] {
-  const messages = decode(source.subarray(offset, end));
-  if (Array.isArray(messages) && messages.every(isPeerMessage)) return messages;
-  throw new MarshallingError("These are not peer messages.");
 }
