@@ -8,7 +8,7 @@
 
 import { FrameSplitter, MarshallingError, PREFIX_BYTES, type Reader, Writer } from "@pocketzoo/protocol";
 import { recycle } from "@pocketzoo/storage";
-import type { PeerId } from "@pocketzoo/zab";
+import type { Entry, PeerId } from "@pocketzoo/zab";
 import type { Wire, WireListener } from "./environment.ts";
 import { decodeMessages, encodeMessages } from "./link-codec.ts";
 import type { PeerMessage } from "./peer-messages.ts";
@@ -47,6 +47,8 @@ export class Link implements WireListener {
   readonly #owner: LinkOwner;
   readonly #input = new FrameSplitter(HELLO_BYTES_MAX);
   #queued: PeerMessage[] = [];
+  /** Those of the latest `entries` message. */
+  #lastEntries: Entry[] = [];
   #isClosed = false;
 
   constructor(wire: Wire, owner: LinkOwner, dialled?: PeerId) {
@@ -79,11 +81,15 @@ export class Link implements WireListener {
 
   /** Consecutive `entries` travel as one message. */
   send(message: PeerMessage, mayWait: boolean): void {
-    const last = this.#queued.at(-1);
-    if (last?.type === "entries" && message.type === "entries") {
-      this.#queued[this.#queued.length - 1] = { ...message, entries: last.entries.concat(message.entries) };
-    } else this.#queued.push(message);
     this.isUrgent ||= !mayWait;
+    if (message.type !== "entries") {
+      this.#queued.push(message);
+      return;
+    }
+    if (this.#queued.at(-1)?.type === "entries") this.#queued.pop();
+    else this.#lastEntries = [];
+    for (const entry of message.entries) this.#lastEntries.push(entry);
+    this.#queued.push({ type: "entries", entries: this.#lastEntries, committed: message.committed });
   }
 
   flush(): void {

@@ -113,8 +113,6 @@ export async function joinLine(ticket: Ticket, directory: string, role: Role, da
   const listed = ticket.zk.children(directory, { signal: ticket.signal }).catch(ignore);
   await entered;
   const names = await listed;
-  // A release made in this turn leaves first, so that the next holder does not wait while a long line is read.
-  await new Promise<void>((resolve) => ticket.zk.runtime.defer(resolve));
   // Pocketzoo lists the newest last.
   const isCurrent = names !== undefined && names.lastIndexOf(baseName(ticket.path)) >= 0;
   return isCurrent ? rivalsAmong(ticket, role, names) : listRivals(ticket, role);

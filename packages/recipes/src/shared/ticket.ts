@@ -65,8 +65,10 @@ export class Ticket {
   /** `create` makes the one ephemeral node whose path starts with `prefix`, and resolves with that path. */
   async enter(prefix: string, create: () => Promise<string>): Promise<void> {
     const lookUp = async (): Promise<string | undefined> => (await this.zk.getEphemerals(prefix))[0];
-    const creation = writeOnce(this.zk, this.session, this.signal, create, lookUp).then((path) => {
+    const creation = writeOnce(this.zk, this.session, this.signal, create, lookUp).then(async (path) => {
       this.path = path;
+      // A release made in this turn leaves first: the next holder waits for that, and not for this ticket's reading.
+      await new Promise<void>((resolve) => this.zk.runtime.defer(resolve));
       this.#track();
     });
     this.#creation = creation.catch(ignore);
