@@ -37,11 +37,13 @@ export function toFailure(thrown: unknown): Failure {
   return { code, message, stack: (thrown as Error).stack ?? stack };
 }
 
-function classify({ message, syscall }: NodeJS.ErrnoException): PocketzooError {
+function classify({ code, message, syscall }: NodeJS.ErrnoException): PocketzooError {
+  const remedy =
+    code === "ENOENT"
+      ? "See that it exists and nothing else deletes its files"
+      : "Check its permissions and free space";
   return syscall
-    ? new DiskError(
-        `The data directory failed (${message}). Check its permissions and free space, then start the peer again.`,
-      )
+    ? new DiskError(`The data directory failed (${message}). ${remedy}, then start the peer again.`)
     : new PeerFailedError(
         `The peer stopped unexpectedly (${message}). Its data is intact: start it again, and report this.`,
       );

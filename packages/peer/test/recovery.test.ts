@@ -129,3 +129,22 @@ for (const name of ["dataDir", "dataLogDir"])
     assert.equal(error.code, "DISK");
     assert.ok(error.message.includes(directories[name]), error.message);
   });
+
+test("a peer stops when any file that it needs is deleted, and names it", async (t) => {
+  for (const kind of ["manifest", "snapshot", "open log"]) {
+    const dataDir = scratchDirectory();
+    const first = await startPeer({ dataDir });
+    const client = await first.connect();
+    for (let count = 0; count < (kind === "snapshot" ? 90 : 1); count++) await client.set("/", LARGE);
+    await first.close();
+    const { path } = checkedFiles(dataDir).find((file) => file.kind === kind);
+    const peer = await closing(t, startPeer({ dataDir }));
+    await peer.ready(PATIENTLY);
+
+    rmSync(path);
+
+    const [error] = await once(peer, "error");
+    assert.equal(error.code, "DISK");
+    assert.ok(error.message.includes(path), error.message);
+  }
+});

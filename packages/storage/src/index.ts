@@ -7,7 +7,7 @@ export { DataDamagedError, DataDirLockedError, DataDirMismatchError, Unsupported
 export { type Inspection, inspect } from "./inspection.ts";
 export type { DirectoryLock } from "./lock.ts";
 export { packEntry, unpackEntry } from "./log.ts";
-export { filesOf, type Manifest, readManifest } from "./manifest.ts";
+export { filesOf, MANIFEST_NAME, type Manifest, readManifest } from "./manifest.ts";
 export { MemoryDisk, type MemoryFiles } from "./memory-disk.ts";
 export { type Layout, type Recovery, type RecoveryOptions, recover } from "./recovery.ts";
 export { type Seed, seed } from "./seed.ts";

@@ -2,7 +2,15 @@ import { invariant, type Write } from "@pocketzoo/zab";
 import { BlockWriter } from "./blocks.ts";
 import type { Disk } from "./disk.ts";
 import { type LogWrite, SegmentWriter } from "./log.ts";
-import { fileName, isSegmentName, leftovers, type Manifest, writeManifest } from "./manifest.ts";
+import {
+  fileName,
+  filesOf,
+  isSegmentName,
+  leftovers,
+  MANIFEST_NAME,
+  type Manifest,
+  writeManifest,
+} from "./manifest.ts";
 import type { Layout } from "./recovery.ts";
 import { SnapshotWriter } from "./snapshot-file.ts";
 
@@ -68,6 +76,11 @@ export class Store {
       }
     }
     this.#log(group);
+  }
+
+  /** The names of the files that the next start needs. */
+  get files(): string[] {
+    return [MANIFEST_NAME, ...filesOf(this.#manifest)];
   }
 
   get isWritingSnapshot(): boolean {

@@ -4,11 +4,13 @@ import { DirectoryDisk, decode, Store } from "@pocketzoo/storage";
 import { invariant } from "@pocketzoo/zab";
 import { toFailure } from "../errors.ts";
 import type { Directories, FromDisk, ToDisk } from "./contract.ts";
+import { watchFiles } from "./watchman.ts";
 
 const { dataDir, dataLogDir } = workerData as Directories;
 const disk = new DirectoryDisk(dataDir, dataLogDir);
 const journal = parentPort as MessagePort;
 let store: Store | undefined;
+watchFiles(disk, () => store?.files);
 
 function carryOut({ layout, writes, wantsStoreBack }: ToDisk): FromDisk {
   if (layout) store = new Store(disk, layout);

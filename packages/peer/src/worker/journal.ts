@@ -52,6 +52,11 @@ export class Journal {
     this.#store = new Store(disk, layout, spawn ? undefined : MEMORY_SEGMENT_BYTES);
   }
 
+  /** Undefined while the disk's worker has the store. */
+  get files(): string[] | undefined {
+    return this.#store?.files;
+  }
+
   /** Returns how long it took, if the writes are durable already. */
   persist(writes: readonly Write[]): number | undefined {
     const store = this.#store;

@@ -1,6 +1,5 @@
 /** The peer's actor: gives `PeerLogic` real clocks, sockets and files. */
 import { randomBytes } from "node:crypto";
-import { statSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { DirectoryDisk, MemoryDisk } from "@pocketzoo/storage";
 import { toFailure } from "../errors.ts";
@@ -16,10 +15,10 @@ import { SharedLease } from "./shared-lease.ts";
 import { spawnWorker } from "./spawn.ts";
 import { Switchboard } from "./switchboard.ts";
 import { Trunk } from "./trunk.ts";
+import { watchFiles } from "./watchman.ts";
 
 /** Strangers can cause log lines, and each one is work for the application's thread. */
 const LOG_LINES_PER_SECOND_MAX = 100;
-const DIRECTORY_CHECK_MS = 1000;
 
 const host = parentPort as MessagePort;
 
@@ -83,9 +82,7 @@ async function run({ settings: given, network, storage, siblings, sessions, isLo
   logic.tick();
   const ticker = setInterval(() => logic.tick(), settings.tickMs);
 
-  // Writes to files that were deleted still succeed, and would be lost with the process.
-  const vitalPaths = disk instanceof DirectoryDisk ? [...disk.directories, disk.locate("manifest")] : [];
-  const watchman = setInterval(() => vitalPaths.map((path) => statSync(path)), DIRECTORY_CHECK_MS);
+  const watchman = disk instanceof DirectoryDisk ? watchFiles(disk, () => journal.files) : undefined;
 
   const commands = new Commands(logic, switchboard, journal, () => [ticker, watchman].forEach(clearInterval));
   host.on("message", ({ id, name, args }: Call) => {
