@@ -1,11 +1,10 @@
-import { BadArgumentsError, pathProblem } from "@pocketzoo/protocol";
+import { BadArgumentsError, checkPathType, pathProblem } from "@pocketzoo/protocol";
 
 const QUOTED_LENGTH_MAX = 200;
 
 /** Returns `path` if ZooKeeper would accept it with `suffix` appended. */
 export function checkPath(path: string, suffix = ""): string {
-  if (typeof path !== "string") throw new BadArgumentsError(`A path must be a string, but this is ${typeof path}.`);
-  const problem = pathProblem(path + suffix);
+  const problem = pathProblem(checkPathType(path) + suffix);
   if (problem === undefined) return path;
   throw new BadArgumentsError(`${JSON.stringify(path.slice(0, QUOTED_LENGTH_MAX))} is not a path: ${problem}.`, {
     path,

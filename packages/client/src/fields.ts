@@ -3,6 +3,8 @@ import {
   type Acl,
   ANY_VERSION,
   CreateMode,
+  checkDataType,
+  type Data,
   InvalidOptionError,
   Opcode,
   Reader,
@@ -14,10 +16,9 @@ import {
 } from "@pocketzoo/protocol";
 import { checkPath } from "./chroot.ts";
 import { requestTooLarge } from "./errors.ts";
-import { checkInteger, isBytes, type Settings } from "./options.ts";
+import { checkInteger, type Settings } from "./options.ts";
 
-/** A string is stored as UTF-8. */
-export type Data = string | Uint8Array;
+export type { Data };
 
 export interface NodeData {
   data: Buffer;
@@ -49,12 +50,7 @@ const TTL_MS_MAX = 2 ** 40 - 1;
 const LOOP_COPY_BYTES_MAX = 32;
 
 export function writeData(writer: Writer, data: Data | undefined, { requestBytesMax }: Settings): void {
-  const bytes = data ?? "";
-  if (!isBytes(bytes)) {
-    throw new InvalidOptionError(
-      `Data must be a string or a Uint8Array, but it is ${typeof data}. Serialize it first.`,
-    );
-  }
+  const bytes = checkDataType(data ?? "");
   if (bytes.length > requestBytesMax) throw requestTooLarge(bytes.length, requestBytesMax);
   if (typeof bytes === "string") writer.string(bytes);
   else writer.buffer(bytes);

@@ -1,4 +1,4 @@
-import { type Acl, InvalidOptionError, OPEN_ACL, PASSWORD_BYTES, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
+import { type Acl, InvalidOptionError, isData, OPEN_ACL, PASSWORD_BYTES, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
 import { Chroot } from "./chroot.ts";
 import { namesOf, type OptionNames, typeOf } from "./option-names.ts";
 import { nodeRuntime, type Runtime } from "./runtime.ts";
@@ -105,12 +105,8 @@ export function checkInteger(name: string, value: number, min: number, max: numb
   throw new InvalidOptionError(`${name} must be a whole number from ${min} to ${max}, but it is ${found}.`);
 }
 
-export function isBytes(value: unknown): value is string | Uint8Array {
-  return typeof value === "string" || value instanceof Uint8Array;
-}
-
 export function checkCredential({ scheme, credential }: Credential): Credential {
-  if (typeof scheme === "string" && isBytes(credential)) return { scheme, credential };
+  if (typeof scheme === "string" && isData(credential)) return { scheme, credential };
   throw new InvalidOptionError('A credential needs a scheme and a value, such as "digest" and "user:password".');
 }
 

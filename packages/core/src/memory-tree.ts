@@ -1,12 +1,13 @@
 import {
   ANY_VERSION,
-  BadArgumentsError,
   CreateMode,
+  checkDataType,
+  checkPathType,
+  type Data,
   ErrorCode,
   EventType,
   errorForCode,
   FrameSplitter,
-  InvalidOptionError,
   Opcode,
   PASSWORD_BYTES,
   Queue,
@@ -33,23 +34,15 @@ export interface TreeEvent {
   readonly path: string;
 }
 
-type Data = string | Uint8Array;
-
 const CONNECTION_ID = 1;
 /** The xid and the zxid, which come before a reply's error code. */
 const BYTES_BEFORE_CODE = 12;
 
 const EVENT_NAMES = new Map(Object.entries(EventType).map(([name, type]) => [type as number, name]));
 
-function checkIsText(path: string): string {
-  if (typeof path === "string") return path;
-  throw new BadArgumentsError(`A path must be a string, but this is ${typeof path}.`);
-}
-
 function toBytes(data: Data): Uint8Array {
-  if (typeof data === "string") return Buffer.from(data);
-  if (data instanceof Uint8Array) return data;
-  throw new InvalidOptionError(`Data must be a string or a Uint8Array, but it is ${typeof data}. Serialize it first.`);
+  const checked = checkDataType(data);
+  return typeof checked === "string" ? Buffer.from(checked) : checked;
 }
 
 /** Steps over the header of the one frame in `output`. */
@@ -100,7 +93,7 @@ export class MemoryTree {
   }
 
   exists(path: string): Stat | undefined {
-    return this.#tree.stat(checkIsText(path));
+    return this.#tree.stat(checkPathType(path));
   }
 
   children(path: string): string[] {
@@ -152,7 +145,7 @@ export class MemoryTree {
 
   #call(opcode: number, path: string, writeRest: (body: Writer) => void, client = this.#client): Reader {
     this.#request.rewind(0);
-    writeRest(this.#request.string(checkIsText(path)));
+    writeRest(this.#request.string(checkPathType(path)));
     const body = new Reader(this.#request.take());
     if (isWriteOpcode(opcode)) this.#commit(() => this.#planner.plan(client, opcode, body), client);
     else this.#tree.answer(client, 0, opcode, body);

@@ -1,3 +1,4 @@
+export * from "./arguments.ts";
 export * from "./channel.ts";
 export * from "./digest-md5.ts";
 export * from "./errors.ts";

@@ -6,6 +6,7 @@ import {
   type Disk,
   type DiskFile,
   filesOf,
+  MANIFEST_NAME,
   type Manifest,
   openFile,
   readManifest,
@@ -38,7 +39,7 @@ export class FrozenDirectory {
   readonly #files = new Map<string, DiskFile>();
 
   private constructor(directory: DirectoryDisk) {
-    const path = directory.locate("manifest");
+    const path = directory.locate(MANIFEST_NAME);
     const manifest = blaming(path, () => readManifest(directory));
     if (!manifest) throw noData(directory.directories[0]);
     this.manifest = manifest;

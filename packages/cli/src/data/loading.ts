@@ -6,6 +6,7 @@ import {
   type DiskFile,
   decode,
   inspect,
+  MANIFEST_NAME,
   type Manifest,
   readSnapshot,
   UnsupportedFormatError,
@@ -35,7 +36,7 @@ export function lastZxidOf({ entries, checkpoint }: Stored): Zxid {
 
 /** Applies the log up to `upTo`, or all of it. */
 export function loadDirectory(disk: Disk, manifest: Manifest, upTo?: Zxid): Loaded & { readonly stored: Stored } {
-  return blaming(`The data under ${disk.locate("manifest")}`, () => {
+  return blaming(`The data under ${disk.locate(MANIFEST_NAME)}`, () => {
     const loader = new TreeLoader();
     const { stored } = inspect(disk, manifest, (chunk) => loader.add(decode(chunk)));
     const tree = manifest.snapshot ? loader.finish() : new Tree();

@@ -2,7 +2,15 @@ import { randomBytes } from "node:crypto";
 import { importTree, NodeKind, type NodeRecord } from "@pocketzoo/core";
 import { newDiskId } from "@pocketzoo/peer/logic";
 import { InvalidOptionError } from "@pocketzoo/protocol";
-import { claimDataDir, DataDamagedError, DirectoryDisk, filesOf, readManifest, seed } from "@pocketzoo/storage";
+import {
+  claimDataDir,
+  DataDamagedError,
+  DirectoryDisk,
+  filesOf,
+  MANIFEST_NAME,
+  readManifest,
+  seed,
+} from "@pocketzoo/storage";
 import type { Zxid } from "@pocketzoo/zab";
 import { chunksOf } from "./chunks.ts";
 import { refuseFiles } from "./frozen-directory.ts";
@@ -71,7 +79,7 @@ export function seedDirectory(disk: DirectoryDisk, { path, records, zxid, accept
     chunks: chunksOf(tree),
   });
   const manifest = readManifest(disk);
-  const inUse = ["manifest", ...(manifest ? filesOf(manifest) : [])];
+  const inUse = [MANIFEST_NAME, ...(manifest ? filesOf(manifest) : [])];
   const kept = dataFiles(disk).filter((name) => !inUse.includes(name));
   return { zxid, nodes: tree.nodeCount, droppedEphemerals, keptFiles: kept.map((name) => disk.locate(name)) };
 }

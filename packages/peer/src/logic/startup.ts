@@ -1,5 +1,5 @@
 import { Tree, TreeLoader } from "@pocketzoo/core";
-import { DataDirMismatchError, type Disk, decode, type Layout, recover } from "@pocketzoo/storage";
+import { DataDirMismatchError, type Disk, decode, type Layout, MANIFEST_NAME, recover } from "@pocketzoo/storage";
 import { type DiskId, type Stored, votersOf } from "@pocketzoo/zab";
 import type { Environment } from "./environment.ts";
 import type { Settings } from "./settings.ts";
@@ -45,7 +45,7 @@ function refuseLoneData(disk: Disk, { record, checkpoint, entries }: Stored, { i
   const isLone = [founders, latest].every((each) => each?.members.every((member) => member.id === id));
   if (!isLone || votersOf(members).every((voter) => voter.id === id || voter.address === "")) return;
   throw new DataDirMismatchError(
-    `${disk.locate("manifest")} belongs to an ensemble of this peer alone, but other voters are listed. ` +
+    `${disk.locate(MANIFEST_NAME)} belongs to an ensemble of this peer alone, but other voters are listed. ` +
       "To join them, use an empty dataDir. To keep this data, leave them out, or list them as observers and add them.",
   );
 }
