@@ -8,12 +8,14 @@ export interface WaitOptions {
 
 export function ignore(): void {}
 
-const tasksBySignal = new WeakMap<AbortSignal, Set<() => void>>();
-
-function runTasks(this: AbortSignal): void {
-  for (const task of tasksBySignal.get(this) ?? []) task();
-  tasksBySignal.delete(this);
+class Tasks extends Set<() => void> {
+  readonly run = (): void => {
+    for (const task of this) task();
+    this.clear();
+  };
 }
+
+const tasksBySignal = new WeakMap<AbortSignal, Tasks>();
 
 /**
  * Runs `task` when the signal aborts, at once if it has. Returns the function that withdraws it.
@@ -29,14 +31,14 @@ export function onAbort(signal: AbortSignal | undefined, task: () => void): () =
     signal.tasks.add(task);
     return () => signal.tasks.delete(task);
   }
-  const tasks = tasksBySignal.get(signal) ?? new Set();
+  const tasks = tasksBySignal.get(signal) ?? new Tasks();
   if (tasks.size === 0) {
     tasksBySignal.set(signal, tasks);
-    signal.addEventListener("abort", runTasks, { once: true });
+    signal.addEventListener("abort", tasks.run, { once: true });
   }
   tasks.add(task);
   return () => {
-    if (tasks.delete(task) && tasks.size === 0) signal.removeEventListener("abort", runTasks);
+    if (tasks.delete(task) && tasks.size === 0) signal.removeEventListener("abort", tasks.run);
   };
 }
 

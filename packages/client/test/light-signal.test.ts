@@ -17,7 +17,7 @@ test("a light signal runs the tasks that were not withdrawn, once, and keeps its
   assert.throws(() => signal.throwIfAborted(), /first/);
 });
 
-test("a light signal serves code that knows only AbortSignal, such as another copy of this package", async () => {
+test("a light signal serves code that knows only AbortSignal", async () => {
   const signal = new LightSignal();
   const heard = [];
   const removed = () => heard.push("removed");
@@ -31,4 +31,16 @@ test("a light signal serves code that knows only AbortSignal, such as another co
 
   assert.deepEqual(heard, ["listener", "handler"]);
   await assert.rejects(sleeping, { name: "AbortError", cause: "enough" });
+});
+
+test("a light signal from another copy of the package ends this one's waits", async () => {
+  const copy = await import("../src/light-signal.ts?copy");
+  const signal = new copy.LightSignal();
+  const ran = [];
+  onAbort(signal, () => ran.push("kept"));
+  onAbort(signal, () => ran.push("withdrawn"))();
+
+  signal.abort("enough");
+
+  assert.deepEqual([signal instanceof LightSignal, ran], [false, ["kept"]]);
 });
