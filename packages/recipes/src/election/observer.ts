@@ -2,8 +2,8 @@ import { baseName, type WaitOptions } from "@pocketzoo/client";
 import { cacheChildren, type NodeCache } from "../caches/caches.ts";
 import { ALL_KINDS } from "../locks/roles.ts";
 import type { Coordinator } from "../shared/coordinator.ts";
-import { isInLine } from "../shared/line.ts";
 import { type FailureEvents, Running } from "../shared/running.ts";
+import { isInLine } from "../shared/sequence.ts";
 
 export interface Leader {
   readonly data: Buffer;

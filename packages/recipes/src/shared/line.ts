@@ -1,13 +1,7 @@
 import { baseName, childPath, type Data, ignore, parentPath, type WatchEvent } from "@pocketzoo/client";
 import { checkUntil, mapInWindows, retry, unlessMissing } from "./retry.ts";
+import { detached, givesOrder, sequenceOf, WRAPPED } from "./sequence.ts";
 import type { Ticket } from "./ticket.ts";
-
-const DIGITS = 10;
-const ZERO = 0x30;
-/** Here Apache ZooKeeper's counter sticks or turns negative. */
-const SEQUENCE_MAX = 2 ** 31 - 1;
-const NEGATIVE_SEQUENCE = /-\d{9,10}$/;
-const WRAPPED = -1;
 
 /** A way of standing in line. The kinds are the node names that Curator and kazoo use. */
 export interface Role {
@@ -19,40 +13,6 @@ interface Rivals {
   readonly count: number;
   /** The name of the last of them. */
   readonly nearest: string | undefined;
-}
-
-/** The rest of the name as a number, or -1 if it is not all digits. */
-function numberFrom(name: string, start: number): number {
-  let value = 0;
-  for (let at = start; at < name.length; at++) {
-    const digit = name.charCodeAt(at) - ZERO;
-    if (!(digit >= 0 && digit <= 9)) return -1;
-    value = 10 * value + digit;
-  }
-  return value;
-}
-
-/** `name.endsWith(text, end)` as a loop that can be inlined. It runs for every name in a line that may be long. */
-function endsAt(name: string, text: string, end: number): boolean {
-  for (let back = 1; back <= text.length; back++) {
-    if (name.charCodeAt(end - back) !== text.charCodeAt(text.length - back)) return false;
-  }
-  return true;
-}
-
-/** The number after one of `kinds` at the end of a name: `WRAPPED` if it no longer gives the order, undefined if absent. */
-function sequenceOf(name: string, kinds: readonly string[]): number | undefined {
-  const start = name.length - DIGITS;
-  const sequence = numberFrom(name, start);
-  if (sequence >= 0) {
-    for (const kind of kinds) if (endsAt(name, kind, start)) return sequence < SEQUENCE_MAX ? sequence | 0 : WRAPPED;
-  }
-  const sign = name.search(NEGATIVE_SEQUENCE);
-  return sign >= 0 && kinds.some((kind) => endsAt(name, kind, sign)) ? WRAPPED : undefined;
-}
-
-export function isInLine(name: string, kinds: readonly string[]): boolean {
-  return sequenceOf(name, kinds) !== undefined;
 }
 
 function rivalsBelow<Rank extends number | bigint>(
@@ -67,9 +27,8 @@ function rivalsBelow<Rank extends number | bigint>(
     if (rank === undefined || rank >= own) continue;
     if (count++ === 0 || rank > (ranks[nearest] as Rank)) nearest = at;
   }
-  // A name may be a slice of the whole listing, which every waiter would then keep alive.
   const name = names[nearest];
-  return { count, nearest: name && Buffer.from(name).toString() };
+  return { count, nearest: name && detached(name) };
 }
 
 /** Which of the ticket's siblings, of the given kinds, came before it. Past the counter's end, czxids decide. */
@@ -80,9 +39,7 @@ export async function rivalsAmong(
 ): Promise<Rivals> {
   const own = sequenceOf(baseName(ticket.path), [kind]) ?? WRAPPED;
   const sequences = names.map((name) => sequenceOf(name, rivalKinds));
-  if (own !== WRAPPED && !sequences.some((other) => other === WRAPPED || isFarAbove(other, own))) {
-    return rivalsBelow(own, names, sequences);
-  }
+  if (givesOrder(own, sequences)) return rivalsBelow(own, names, sequences);
   const { zk, signal } = ticket;
   const directory = parentPath(ticket.path);
   const rivals = names.filter((_, at) => sequences[at] !== undefined);
@@ -91,11 +48,6 @@ export async function rivalsAmong(
   });
   await ticket.confirm();
   return rivalsBelow(ticket.token, rivals, czxids);
-}
-
-/** A number this much higher was probably given out before the counter started again from zero. */
-function isFarAbove(other: number | undefined, own: number): boolean {
-  return other !== undefined && other - own > SEQUENCE_MAX / 2;
 }
 
 async function listRivals(ticket: Ticket, role: Role): Promise<Rivals> {
