@@ -3,6 +3,10 @@ import { Opcode } from "@pocketzoo/protocol";
 import { counter, enterBarrier, lowerBarrier, passBarrier, raiseBarrier, uniqueId } from "@pocketzoo/recipes";
 import { type Story, tracked } from "../client/target.ts";
 
+function count(wire, opcode) {
+  return wire.sent.filter((each) => each === opcode).length;
+}
+
 export function coordinationStories(story: Story) {
   story("a barrier holds until it is lowered, however briefly", async ({ zk, client, until }) => {
     const waiter = await client();
@@ -59,6 +63,71 @@ export function coordinationStories(story: Story) {
       assert.equal(doomed.signal.aborted, true);
     },
   );
+
+  story("members that arrive together cost one start, and a few requests each", async ({ faulty }) => {
+    const size = 40;
+    const { zk, wire } = await faulty();
+    await zk.create("/step");
+
+    const rounds = await Promise.all(Array.from({ length: size }, () => enterBarrier(zk, "/step", { size })));
+
+    assert.equal(count(wire, Opcode.multi), 1);
+    assert.ok(count(wire, Opcode.exists) <= 3 * size, `${count(wire, Opcode.exists)} stats`);
+    await Promise.all(rounds.map((round) => round.leave()));
+  });
+
+  story("when the latest arrival goes before it has started a round, another does", async (stage) => {
+    const { zk, faulty, populated, until } = stage;
+    await Promise.all([1, 2].map(() => enterBarrier(zk, "/step", { size: 2 })));
+    const { zk: early, wire } = await faulty();
+    const entering = tracked(Promise.all([1, 2].map(() => enterBarrier(early, "/step", { size: 2 }))));
+    await wire.lose("reply", Opcode.create, { isolate: true });
+    await populated("/step", 4);
+    const latest = await zk.create("/step/x-member-", "", { ephemeral: true, sequential: true });
+    wire.heal();
+    await until(() => early.checkWatches(latest));
+    assert.equal(entering.settled, false);
+
+    await zk.delete(latest);
+
+    await Promise.all((await entering.promise).map((round) => round.leave()));
+  });
+
+  story("rounds that overlap each start full, and each waits only for its own members", async ({ zk, populated }) => {
+    const enter = () => enterBarrier(zk, "/step", { size: 3 });
+    const [first, second] = [await Promise.all([enter(), enter(), enter()]), [enter(), enter(), enter()]];
+    const surplus = tracked(enter());
+
+    await Promise.all((await Promise.all(second)).map((round) => round.leave()));
+    const leaving = tracked(Promise.all(first.slice(1).map((round) => round.leave())));
+    await populated("/step", 2);
+    assert.equal(leaving.settled, false);
+    await Promise.all([first[0].leave(), leaving.promise]);
+
+    assert.equal(surplus.settled, false);
+    await Promise.all([enter(), enter(), surplus.promise]);
+  });
+
+  story("a round starts and ends past the end of the sequence numbers", async ({ zk, populated }) => {
+    const stuck = await zk.create("/step/x-member-2147483647", "", { ephemeral: true, parents: true });
+    const round = await enterBarrier(zk, "/step", { size: 2 });
+    await zk.create("/step/y-member-2147483647", "", { ephemeral: true });
+    const leaving = tracked(round.leave());
+    await populated("/step", 2);
+    assert.equal(leaving.settled, false);
+
+    await zk.delete(stuck);
+
+    await leaving.promise;
+  });
+
+  story("additions through one client never conflict, even through several objects", async ({ faulty }) => {
+    const { zk, wire } = await faulty();
+
+    await Promise.all(Array.from({ length: 30 }, () => counter(zk, "/hits").add()));
+
+    assert.deepEqual([await counter(zk, "/hits").get(), count(wire, Opcode.multi)], [30, 30]);
+  });
 
   story("a counter counts each addition once, whatever is lost", async ({ zk, faulty, populated }) => {
     const add = async (part: "request" | "reply") => {

@@ -87,6 +87,22 @@ export function mutexStories(story: Story) {
     assert.equal(AbortSignal.any([late.signal]).reason.code, "LOCK_RELEASED");
   });
 
+  story("a release from inside the grant's own listener waits for the node too", async ({ faulty }) => {
+    const { zk, wire } = await faulty();
+    const grant = await lock(zk, "/lock");
+    let inner: ReturnType<typeof tracked>;
+    grant.signal.addEventListener("abort", () => {
+      inner = tracked(grant.release());
+    });
+
+    await Promise.all([wire.lose("request", Opcode.delete, { isolate: true }), void grant.release()]);
+
+    assert.equal(inner.settled, false);
+    wire.heal();
+    await inner.promise;
+    assert.equal(await zk.exists(grant.path), null);
+  });
+
   story("a grant's node has Curator's name, and its czxid is the token", async ({ zk }) => {
     const grant = await lock(zk, "/lock", { data: "me" });
     const { data, stat } = await zk.get(grant.path);

@@ -15,7 +15,7 @@ import {
 import { type Coordinator, uniqueTag } from "../shared/coordinator.ts";
 import { leased, TicketGrant } from "../shared/grant.ts";
 import { writeOnce } from "../shared/once.ts";
-import { retry, unlessMissing } from "../shared/retry.ts";
+import { backOff, retry, unlessMissing } from "../shared/retry.ts";
 import { type FailureEvents, Follower } from "../shared/running.ts";
 import { contend, type Ticket } from "../shared/ticket.ts";
 import { Backlog } from "./backlog.ts";
@@ -76,20 +76,23 @@ export class Consumer extends Follower<FailureEvents> {
   /** Waits for an item and claims it. */
   async take(options?: WaitOptions): Promise<Delivery> {
     const { signal } = checkOptions(options);
-    for (;;) {
+    for (let losses = 0; ; ) {
       this.stopping.throwIfAborted();
       const entry = this.#backlog.next();
       if (entry === undefined) {
         await this.#takers.wait(signal);
+        losses = 0;
         continue;
       }
       try {
         return await this.#contendFor(entry, signal);
       } catch (error) {
-        if (this.#wasTaken(error)) continue;
-        this.#backlog.offer(entry.name);
-        throw error;
+        if (!this.#wasTaken(error)) {
+          this.#backlog.offer(entry.name);
+          throw error;
+        }
       }
+      if (losses++ > 0) await backOff(this.zk, losses, signal);
     }
   }
 

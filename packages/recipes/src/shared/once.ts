@@ -8,13 +8,10 @@ import {
   NoNodeError,
   type Operation,
   type Session,
-  sleep,
 } from "@pocketzoo/client";
 import { OutcomeUnknownError } from "../errors.ts";
-import { type Coordinator, uniqueTag } from "./coordinator.ts";
-import { ensure, isTransient, retry, unlessMissing } from "./retry.ts";
-
-const CONFLICT_PAUSE_MS_MAX = 50;
+import { type Coordinator, checkCoordinator, uniqueTag } from "./coordinator.ts";
+import { backOff, ensure, isTransient, retry, unlessMissing } from "./retry.ts";
 
 /**
  * Makes a write that must not happen twice, within one session. After a lost reply `lookUp` finds the write's result,
@@ -74,12 +71,25 @@ export function commitOnce(
   return abortable(retry(zk, signal, attempt), signal);
 }
 
+/** For each client, the latest change of each path that has one under way. */
+const lastChanges = new WeakMap<Coordinator, Map<string, Promise<void>>>();
+
+/** One client's changes to a node take turns, so that only other clients can make them conflict. */
+function inTurn(zk: Coordinator, path: string, change: () => Promise<void>): Promise<void> {
+  const byPath = lastChanges.get(checkCoordinator(zk)) ?? new Map<string, Promise<void>>();
+  const done = (byPath.get(path) ?? Promise.resolve()).then(change);
+  const forget = (): void => {
+    if (byPath.get(path) === settled) byPath.delete(path);
+  };
+  const settled = done.then(forget, forget);
+  lastChanges.set(zk, byPath.set(path, settled));
+  return done;
+}
+
 /** A node that is changed by compare-and-set, exactly once for each change. */
 export class Cell {
   readonly #zk: Coordinator;
   readonly #path: string;
-  /** Changes through one object take turns, so that only other processes can make them conflict. */
-  #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(zk: Coordinator, path: string) {
     this.#zk = zk;
@@ -95,17 +105,14 @@ export class Cell {
     compute: (node: NodeData | undefined) => Data | undefined | Promise<Data | undefined>,
     signal: AbortSignal | undefined,
   ): Promise<void> {
-    const done = this.#lastChange.then(async () => {
-      const { runtime } = this.#zk;
+    const done = inTurn(this.#zk, this.#path, async () => {
       for (let conflicts = 0; ; conflicts++) {
         const node = await this.read(signal);
         const data = await compute(node);
         if (data === undefined || (await this.#replace(node, data, signal))) return;
-        if (conflicts > 0)
-          await sleep(runtime, runtime.random() * Math.min(CONFLICT_PAUSE_MS_MAX, 2 ** conflicts), signal);
+        if (conflicts > 0) await backOff(this.#zk, conflicts, signal);
       }
     });
-    this.#lastChange = done.catch(ignore);
     return abortable(done, signal);
   }
 

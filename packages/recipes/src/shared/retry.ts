@@ -18,6 +18,7 @@ import {
 import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 
 const PAUSE_MS_MAX = 100;
+const BACK_OFF_MS_MAX = 50;
 /** How many requests one recipe keeps in flight. */
 const WINDOW = 500;
 /** One for all, since a stack trace is costly. */
@@ -70,6 +71,11 @@ export async function retry<Result>(
       if (!(error instanceof ConnectionLossError)) await sleep(zk.runtime, PAUSE_MS_MAX * zk.runtime.random(), signal);
     }
   }
+}
+
+/** Spreads out those who lost a race, by more for each loss in a row. */
+export function backOff({ runtime }: Coordinator, losses: number, signal: AbortSignal | undefined): Promise<void> {
+  return sleep(runtime, runtime.random() * Math.min(BACK_OFF_MS_MAX, 2 ** losses), signal);
 }
 
 /** Creates an empty persistent node, and its parents, unless it exists. */

@@ -105,7 +105,8 @@ export class Ticket {
   /** The promise may be ignored. */
   discard(reason: unknown): Promise<void> {
     if (!this.signal.aborted) this.#end(reason, () => this.#remove());
-    return this.#removal ?? Promise.resolve();
+    // A listener of the signal gets here before the removal has begun.
+    return this.#removal ?? Promise.resolve().then(() => this.#removal);
   }
 
   #end(reason: unknown, remove: () => Promise<void>): void {
