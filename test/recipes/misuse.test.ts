@@ -15,16 +15,12 @@ import {
   uniqueId,
   withLock,
 } from "@pocketzoo/recipes";
+import { altered } from "../support/altered.ts";
 
 async function started(t) {
   const peer = await startPeer({ memory: true });
   t.after(() => peer.close());
   return { peer, zk: await peer.connect() };
-}
-
-/** The client, with some of its methods replaced. */
-function altered(zk, methods) {
-  return new Proxy(zk, { get: (_, name) => methods[name] ?? zk[name]?.bind?.(zk) ?? zk[name] });
 }
 
 test("a peer or a promise in a client's place is refused", async (t) => {

@@ -1,13 +1,14 @@
 import type { Client } from "@pocketzoo/client";
 import type { Cluster } from "./cluster.ts";
 import { Application, Stage } from "./recipe-application.ts";
+import { doubleBarrier } from "./recipe-barrier.ts";
 import { election, mutex, readWriteLock, semaphore, severalLocks, sharedWork } from "./recipe-locks.ts";
 import { caches, discovery } from "./recipe-views.ts";
 import { counter, queue } from "./recipe-writes.ts";
 import type { Load } from "./scenario.ts";
 
 const OTHER_GRANTS = [readWriteLock, semaphore, severalLocks, election, sharedWork];
-const WITHOUT_GRANTS = [counter, queue, discovery, caches];
+const WITHOUT_GRANTS = [counter, queue, discovery, caches, doubleBarrier];
 
 /** Applications that use a mutex and, by seed, a few of the other recipes. */
 export function recipes(cluster: Cluster): Load {
