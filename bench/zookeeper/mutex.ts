@@ -52,7 +52,9 @@ export const mutex: Group = {
       const targets = [await startEmbedded(scope), await warmPocketzoo()];
       const ourContests = await Promise.all(targets.map((target) => prepareContest(scope, target, CONTENDERS)));
       const curator = await prepareCurator(scope);
-      for (const contest of [...ourContests, curator]) await contest(settings.seconds * 5);
+      // Curator and its servers gain speed for about 40 s.
+      await curator(settings.seconds * 20);
+      for (const contest of ourContests) await contest(settings.seconds * 5);
       const [zookeeper, ...ours] = await inTurns([curator, ...ourContests], (contest) => contest(settings.seconds));
       return ["embedded", "over TCP"].map((way, index) => ({
         name: `${CONTENDERS} contenders, ${way}`,
