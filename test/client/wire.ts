@@ -14,6 +14,11 @@ export class Wire {
     this.endpoints = endpoints.map((endpoint) => this.#wrap(endpoint));
   }
 
+  /** How many such requests were sent. */
+  count(opcode: number) {
+    return this.sent.filter((each) => each === opcode).length;
+  }
+
   /** Breaks the connection. The client may come back at once. */
   cut() {
     this.#cut();

@@ -3,10 +3,6 @@ import { Opcode } from "@pocketzoo/protocol";
 import { counter, enterBarrier, lowerBarrier, passBarrier, raiseBarrier, uniqueId } from "@pocketzoo/recipes";
 import { type Story, tracked } from "../client/target.ts";
 
-function count(wire, opcode) {
-  return wire.sent.filter((each) => each === opcode).length;
-}
-
 export function coordinationStories(story: Story) {
   story("a barrier holds until it is lowered, however briefly", async ({ zk, client, until }) => {
     const waiter = await client();
@@ -71,8 +67,8 @@ export function coordinationStories(story: Story) {
 
     const rounds = await Promise.all(Array.from({ length: size }, () => enterBarrier(zk, "/step", { size })));
 
-    assert.equal(count(wire, Opcode.multi), 1);
-    assert.ok(count(wire, Opcode.exists) <= 3 * size, `${count(wire, Opcode.exists)} stats`);
+    assert.equal(wire.count(Opcode.multi), 1);
+    assert.ok(wire.count(Opcode.exists) <= 3 * size, `${wire.count(Opcode.exists)} stats`);
     await Promise.all(rounds.map((round) => round.leave()));
   });
 
@@ -126,7 +122,7 @@ export function coordinationStories(story: Story) {
 
     await Promise.all(Array.from({ length: 30 }, () => counter(zk, "/hits").add()));
 
-    assert.deepEqual([await counter(zk, "/hits").get(), count(wire, Opcode.multi)], [30, 30]);
+    assert.deepEqual([await counter(zk, "/hits").get(), wire.count(Opcode.multi)], [30, 30]);
   });
 
   story("a counter counts each addition once, whatever is lost", async ({ zk, faulty, populated }) => {

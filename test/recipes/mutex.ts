@@ -18,7 +18,7 @@ async function collectGarbage() {
 
 /** A waiter reads its own node once, and a rival's each time it starts to watch one. */
 function reads(wire: Wire) {
-  return wire.sent.filter((opcode) => opcode === Opcode.getData).length;
+  return wire.count(Opcode.getData);
 }
 
 export function mutexStories(story: Story) {
@@ -49,7 +49,7 @@ export function mutexStories(story: Story) {
     await first.release();
     await Promise.all(waiters);
     assert.deepEqual(order, [...waiters.keys()]);
-    assert.ok(wire.sent.filter((opcode) => opcode === Opcode.getChildren).length <= 22);
+    assert.ok(wire.count(Opcode.getChildren) <= 22);
   });
 
   story("a waiter does not keep the listing of its line", async ({ zk, faulty, until }) => {

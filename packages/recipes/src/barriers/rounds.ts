@@ -8,7 +8,7 @@
  */
 import { BadVersionError, baseName, childPath, type Operation, type ReadOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../shared/coordinator.ts";
-import { mapInWindows, retry, unlessMissing, watchUntil } from "../shared/retry.ts";
+import { listChildren, mapInWindows, retry, unlessMissing, watchUntil } from "../shared/retry.ts";
 import { detached, givesOrder, sequenceOf, WRAPPED } from "../shared/sequence.ts";
 import type { Ticket } from "../shared/ticket.ts";
 
@@ -22,9 +22,8 @@ interface Member {
 
 /** By their sequence numbers. */
 async function listMembers(zk: Coordinator, path: string, signal: AbortSignal | undefined): Promise<Member[]> {
-  const names = await retry(zk, signal, () => zk.children(path, { signal }).catch(unlessMissing));
   const members: Member[] = [];
-  for (const name of names ?? []) {
+  for (const name of await listChildren(zk, path, signal)) {
     const sequence = sequenceOf(name, KINDS);
     if (sequence !== undefined) members.push({ path: childPath(path, name), sequence });
   }

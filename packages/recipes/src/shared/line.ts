@@ -1,5 +1,5 @@
 import { baseName, childPath, type Data, ignore, parentPath, type WatchEvent } from "@pocketzoo/client";
-import { checkUntil, mapInWindows, retry, unlessMissing } from "./retry.ts";
+import { checkUntil, listChildren, mapInWindows, retry, unlessMissing } from "./retry.ts";
 import { detached, givesOrder, sequenceOf, WRAPPED } from "./sequence.ts";
 import type { Ticket } from "./ticket.ts";
 
@@ -51,9 +51,7 @@ export async function rivalsAmong(
 }
 
 async function listRivals(ticket: Ticket, role: Role): Promise<Rivals> {
-  const { zk, signal, path } = ticket;
-  const names = await retry(zk, signal, () => zk.children(parentPath(path), { signal }).catch(unlessMissing));
-  return rivalsAmong(ticket, role, names ?? []);
+  return rivalsAmong(ticket, role, await listChildren(ticket.zk, parentPath(ticket.path), ticket.signal));
 }
 
 /**

@@ -78,6 +78,11 @@ export function backOff({ runtime }: Coordinator, losses: number, signal: AbortS
   return sleep(runtime, runtime.random() * Math.min(BACK_OFF_MS_MAX, 2 ** losses), signal);
 }
 
+/** A missing node has none. */
+export async function listChildren(zk: Coordinator, path: string, signal: AbortSignal | undefined): Promise<string[]> {
+  return (await retry(zk, signal, () => zk.children(path, { signal }).catch(unlessMissing))) ?? [];
+}
+
 /** Creates an empty persistent node, and its parents, unless it exists. */
 export async function ensure(zk: Coordinator, path: string, signal: AbortSignal | undefined): Promise<void> {
   await retry(zk, signal, () => zk.create(path, "", { parents: true, signal }).catch(unlessPresent));
