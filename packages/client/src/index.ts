@@ -15,6 +15,7 @@ export {
   InvalidAclError,
   InvalidOptionError,
   MarshallingError,
+  markerOf,
   NewConfigNoQuorumError,
   NoAuthError,
   NoChildrenForEphemeralsError,

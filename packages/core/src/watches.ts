@@ -98,6 +98,30 @@ export class Watches {
     }
   }
 
+  /** Those with a one-shot watch on the path's data. */
+  clientsOn(path: string): Client[] {
+    return Array.from(this.#byPath[WatchKind.data].get(path) ?? [], ({ client }) => client);
+  }
+
+  /** Whether a persistent or recursive watch of the client reports changes to the path. */
+  follows(client: Client, path: string): boolean {
+    const paths = this.#byClient.get(client)?.paths;
+    if (paths?.[WatchKind.persistent].has(path)) return true;
+    for (let watched = path; paths?.[WatchKind.recursive].size; watched = parentPath(watched)) {
+      if (paths[WatchKind.recursive].has(watched)) return true;
+      if (watched === "/") break;
+    }
+    return false;
+  }
+
+  /** Fires the client's one-shot watch on the path's data, if it has one, and nobody else's. */
+  fireFor(client: Client, type: EventType, path: string): void {
+    if (!this.has(client, WatchKind.data, path)) return;
+    this.remove(client, WatchKind.data, path);
+    writeNotification(client.output, this.#now, type, path);
+    client.notified();
+  }
+
   #offer(kind: WatchKind, watched: string, type: EventType, path: string, acl: Acl): void {
     const table = this.#byPath[kind];
     const watchers = table.size > 0 ? table.get(watched) : undefined;

@@ -3,6 +3,7 @@ export * from "./channel.ts";
 export * from "./digest-md5.ts";
 export * from "./errors.ts";
 export * from "./frames.ts";
+export * from "./hand-over.ts";
 export * from "./opcodes.ts";
 export * from "./paths.ts";
 export * from "./queue.ts";

@@ -1,4 +1,5 @@
 import type { Outcomes } from "@pocketzoo/core";
+import { Writer } from "@pocketzoo/protocol";
 
 /** Says whose requests the next `count` outcomes answer. Life 0 is the leader's own housekeeping. */
 export type Origin = [life: number, sequence: number, count: number];
@@ -15,3 +16,5 @@ export const InternalOpcode = {
   /** session id: long */
   expire: -13,
 } as const;
+
+export const RENEW_REQUEST: Buffer = new Writer().int(InternalOpcode.renew).take();

@@ -1,5 +1,5 @@
 import { isLocalOpcode, isWriteOpcode, type Tree } from "@pocketzoo/core";
-import { Opcode, PREFIX_BYTES, Reader } from "@pocketzoo/protocol";
+import { handedOverBy, Opcode, PREFIX_BYTES, Reader } from "@pocketzoo/protocol";
 import type { Clients } from "./clients.ts";
 import type { Connection } from "./connection.ts";
 import type { Gate } from "./gate.ts";
@@ -57,9 +57,11 @@ export class Pipeline {
     const start = frame.offset;
     const xid = frame.int();
     const opcode = frame.int();
+    const handedOver = opcode === Opcode.multi ? handedOverBy(frame) : undefined;
+    if (handedOver === undefined && this.#clients.handOvers.isAhead(this.#connection)) return false;
     const { isAdmitted } = this.#gate;
     if (isAdmitted && isLocalOpcode(opcode)) return this.#takeRead(xid, opcode, frame, start);
-    if (isAdmitted && isWriteOpcode(opcode) && this.#isOpen()) return this.#takeWrite(xid, frame, start);
+    if (isAdmitted && isWriteOpcode(opcode) && this.#isOpen()) return this.#takeWrite(xid, frame, start, handedOver);
     if (this.#lastWrite) return false;
     this.#connection.sentCount++;
     this.#gate.handle(xid, opcode, frame);
@@ -108,13 +110,14 @@ export class Pipeline {
     return true;
   }
 
-  #takeWrite(xid: number, { source, end }: Reader, start: number): boolean {
-    const { submitter, turns } = this.#clients;
+  #takeWrite(xid: number, { source, end }: Reader, start: number, handedOver: string | undefined): boolean {
+    const { submitter, turns, handOvers } = this.#clients;
     if (submitter.isFull) return false;
     this.pendingWrites++;
     this.#lastWrite = new PendingWrite(this, xid);
     submitter.submitFrame(this.#connection, this.#lastWrite, source, start - PREFIX_BYTES, end);
     turns.request();
+    if (handedOver !== undefined && this.pendingWrites === 1) handOvers.begin(this.#connection, handedOver);
     return true;
   }
 
