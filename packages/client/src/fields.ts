@@ -118,9 +118,8 @@ export function readNames(reader: Reader): string[] {
   const bytes = source.subarray(first, reader.offset);
   if (!isAscii(bytes)) return readStrings(new Reader(source, offset, reader.offset));
   const text = bytes.toString("latin1");
-  const names: string[] = [];
-  for (const cursor = new Reader(bytes); cursor.remaining > 0; ) {
-    names.push(text.slice(cursor.skip(cursor.int()), cursor.offset));
-  }
+  const names = new Array<string>(Math.max(0, count));
+  const cursor = new Reader(bytes);
+  for (let at = 0; at < count; at++) names[at] = text.slice(cursor.skip(cursor.int()), cursor.offset);
   return names;
 }

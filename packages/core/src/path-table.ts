@@ -63,10 +63,9 @@ export class PathTable {
     this.#write(output, slot, 0);
   }
 
-  /** A list of what follows the last slash in each. */
+  /** What follows the last slash in each, as strings of the wire format. */
   writeNames(output: Writer, siblings: readonly number[]): void {
     const from = siblings.length > 0 ? this.#nameOffset(siblings[0] as number) : 0;
-    output.int(siblings.length);
     for (const slot of siblings) this.#write(output, slot, from);
   }
 

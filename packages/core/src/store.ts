@@ -1,5 +1,6 @@
 import { type Acl, parentPath, type Reader, type Writer } from "@pocketzoo/protocol";
 import { AclTable, type StoredAcl } from "./acl-table.ts";
+import { Listings } from "./listings.ts";
 import { NONE, PathIndex } from "./path-index.ts";
 import { InconsistentTreeError, type Moment, NodeKind, type NodeRecord } from "./types.ts";
 import { ValueHeap } from "./values.ts";
@@ -59,6 +60,9 @@ export class NodeStore {
   readonly #index: PathIndex;
   readonly #pages: Int32Array[] = [];
   readonly #values = new ValueHeap();
+  readonly #listings = new Listings((output, parent, count) =>
+    this.#index.paths.writeNames(output, this.#youngestChildren(parent, count)),
+  );
 
   constructor(hashSeed: number) {
     this.#index = new PathIndex(hashSeed);
@@ -129,15 +133,13 @@ export class NodeStore {
   }
 
   children(slot: number): number[] {
-    const children: number[] = [];
-    this.#appendChildren(children, slot);
-    return children;
+    return this.#youngestChildren(slot, this.childCount(slot));
   }
 
   /** The node and its descendants, parents first. */
   subtree(slot: number): number[] {
     const slots = [slot];
-    for (const parent of slots) this.#appendChildren(slots, parent);
+    for (const parent of slots) for (const child of this.children(parent)) slots.push(child);
     return slots;
   }
 
@@ -168,8 +170,10 @@ export class NodeStore {
   remove(parent: number, slot: number): void {
     this.setData(slot, null);
     const next = this.#get(slot, NEXT_SIBLING);
+    const first = this.#get(parent, FIRST_CHILD);
+    this.#listings.removing(parent, this.childCount(parent), slot === first, next === first);
     this.#join(this.#get(slot, PREVIOUS_SIBLING), next);
-    if (this.#get(parent, FIRST_CHILD) === slot) this.#set(parent, FIRST_CHILD, next);
+    if (slot === first) this.#set(parent, FIRST_CHILD, next);
     this.#set(parent, CHILD_COUNT, this.childCount(parent) - 1);
     const kind = this.kind(slot);
     if (kind !== NodeKind.persistent) {
@@ -219,7 +223,7 @@ export class NodeStore {
   }
 
   writeChildNames(output: Writer, slot: number): void {
-    this.#index.paths.writeNames(output, this.children(slot));
+    this.#listings.write(output, slot, this.childCount(slot));
   }
 
   writeData(output: Writer, slot: number): void {
@@ -297,12 +301,14 @@ export class NodeStore {
     this.dataBytes += length;
   }
 
-  #appendChildren(slots: number[], parent: number): void {
-    let child = this.#get(parent, FIRST_CHILD);
-    for (let left = this.childCount(parent); left > 0; left--) {
-      slots.push(child);
-      child = this.#get(child, NEXT_SIBLING);
+  /** Oldest first. */
+  #youngestChildren(parent: number, count: number): number[] {
+    const slots = new Array<number>(count);
+    for (let at = count - 1, child = this.#get(parent, FIRST_CHILD); at >= 0; at--) {
+      child = this.#get(child, PREVIOUS_SIBLING);
+      slots[at] = child;
     }
+    return slots;
   }
 
   #join(previous: number, next: number): void {
