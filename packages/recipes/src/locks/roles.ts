@@ -72,6 +72,6 @@ export function tryAcquire(
   checkPath(path);
   return contend(zk, signal, async (ticket) => {
     ticket.keepLeased();
-    return (await joinLine(ticket, path, role, data)).count < room ? leased(ticket) : null;
+    return (await joinLine(ticket, path, role, data, room)).count < room ? leased(ticket) : null;
   });
 }

@@ -42,7 +42,7 @@ export async function acquirePermit(zk: Coordinator, path: string, options: Perm
       await ticket.enterLine(leases, PERMIT.kind, data);
       await watchUntil(zk, ticket.signal, async (watching) => {
         const names = (await zk.children(leases, watching).catch(unlessMissing)) ?? [];
-        return (await rivalsAmong(ticket, PERMIT, names)).count < permits || undefined;
+        return (await rivalsAmong(ticket, PERMIT, names, permits)).count < permits || undefined;
       });
       return leased(ticket);
     });

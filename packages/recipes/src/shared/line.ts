@@ -1,6 +1,6 @@
 import { baseName, childPath, type Data, ignore, markerOf, parentPath, type WatchEvent } from "@pocketzoo/client";
 import { checkUntil, listChildren, mapInWindows, retry, unlessMissing } from "./retry.ts";
-import { detached, givesOrder, sequenceOf, WRAPPED } from "./sequence.ts";
+import { detached, givesOrder, sequenceNear, sequenceOf, WRAPPED } from "./sequence.ts";
 import type { Ticket } from "./ticket.ts";
 
 /** A way of standing in line. The kinds are the node names that Curator and kazoo use. */
@@ -9,7 +9,11 @@ export interface Role {
   readonly rivalKinds: readonly string[];
 }
 
+/** A waiter needs to know only whether it has no rival, one, or more. */
+const WAITER_COUNTS_TO = 2;
+
 interface Rivals {
+  /** Exact if it is less than the `countTo` that was asked for. */
   readonly count: number;
   /** The name of the last of them. */
   readonly nearest: string | undefined;
@@ -36,8 +40,15 @@ export async function rivalsAmong(
   ticket: Ticket,
   { kind, rivalKinds }: Role,
   names: readonly string[],
+  countTo: number,
 ): Promise<Rivals> {
   const own = sequenceOf(baseName(ticket.path), [kind]) ?? WRAPPED;
+  const near = rivalsBelow(
+    own,
+    names,
+    names.map((name) => sequenceNear(own, name, rivalKinds)),
+  );
+  if (near.count >= countTo) return near;
   const sequences = names.map((name) => sequenceOf(name, rivalKinds));
   if (givesOrder(own, sequences)) return rivalsBelow(own, names, sequences);
   const { zk, signal } = ticket;
@@ -50,22 +61,28 @@ export async function rivalsAmong(
   return rivalsBelow(ticket.token, rivals, czxids);
 }
 
-async function listRivals(ticket: Ticket, role: Role): Promise<Rivals> {
-  return rivalsAmong(ticket, role, await listChildren(ticket.zk, parentPath(ticket.path), ticket.signal));
+async function listRivals(ticket: Ticket, role: Role, countTo = WAITER_COUNTS_TO): Promise<Rivals> {
+  return rivalsAmong(ticket, role, await listChildren(ticket.zk, parentPath(ticket.path), ticket.signal), countTo);
 }
 
 /**
  * The listing travels with the create, and counts if it saw the new node. It is not returned: kept by each waiter, it
  * would take memory by the square of the line's length.
  */
-export async function joinLine(ticket: Ticket, directory: string, role: Role, data: Data | undefined): Promise<Rivals> {
+export async function joinLine(
+  ticket: Ticket,
+  directory: string,
+  role: Role,
+  data: Data | undefined,
+  countTo: number = WAITER_COUNTS_TO,
+): Promise<Rivals> {
   const entered = ticket.enterLine(directory, role.kind, data);
   const listed = ticket.zk.children(directory, { signal: ticket.signal }).catch(ignore);
   await entered;
   const names = await listed;
   // Pocketzoo lists the newest last.
   const isCurrent = names !== undefined && names.lastIndexOf(baseName(ticket.path)) >= 0;
-  return isCurrent ? rivalsAmong(ticket, role, names) : listRivals(ticket, role);
+  return isCurrent ? rivalsAmong(ticket, role, names, countTo) : listRivals(ticket, role, countTo);
 }
 
 /**

@@ -6,6 +6,8 @@ const ZERO = 0x30;
 const SEQUENCE_MAX = 2 ** 31 - 1;
 const NEGATIVE_SEQUENCE = /-\d{9,10}$/;
 export const WRAPPED = -1;
+/** Markers and waiters that gave up leave gaps between neighbours' numbers, but seldom this many. */
+const NEAR = 32;
 
 /** The rest of the name as a number, or -1 if it is not all digits. */
 function numberFrom(name: string, start: number): number {
@@ -35,6 +37,13 @@ export function sequenceOf(name: string, kinds: readonly string[]): number | und
   }
   const sign = name.search(NEGATIVE_SEQUENCE);
   return sign >= 0 && kinds.some((kind) => endsAt(name, kind, sign)) ? WRAPPED : undefined;
+}
+
+/** `sequenceOf` for a name numbered just before `own`, and undefined for any other. Three digits rule out most. */
+export function sequenceNear(own: number, name: string, kinds: readonly string[]): number | undefined {
+  if ((own + 1000 - numberFrom(name, name.length - 3)) % 1000 > NEAR) return undefined;
+  const sequence = sequenceOf(name, kinds) ?? WRAPPED;
+  return sequence !== WRAPPED && sequence < own && sequence >= own - NEAR ? sequence : undefined;
 }
 
 export function isInLine(name: string, kinds: readonly string[]): boolean {
