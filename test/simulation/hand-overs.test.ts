@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { markerOf } from "@pocketzoo/client";
+import { markerOf, Permission } from "@pocketzoo/client";
 import { lock } from "@pocketzoo/recipes";
 import { Story } from "./story.ts";
 
@@ -8,8 +8,8 @@ import { Story } from "./story.ts";
 const MOMENT_MS = 50;
 
 /** A holder that had to wait, and its successor, each on the peer that `place` picks. */
-async function lineUp(place: (story: Story) => unknown[]) {
-  const story = await Story.begin({ voters: 3, delayMsMax: 1 });
+async function lineUp(place: (story: Story) => unknown[], settings = {}) {
+  const story = await Story.begin({ voters: 3, delayMsMax: 1, settings });
   const [holdersPeer, successorsPeer] = place(story);
   const holder = await story.client(holdersPeer);
   const successor = await story.client(successorsPeer);
@@ -70,21 +70,48 @@ for (const [where, place] of Object.entries(PLACES)) {
   });
 }
 
-test("a successor on a lagging peer hears of the holder's writes first", async () => {
-  const line = await lineUp(PLACES["between followers"]);
-  const { story, holder, grant, successor, successorsPeer, succession, stall } = line;
-  let wasGranted: boolean | undefined;
-  const watch = () => {
-    wasGranted = succession.isDone;
-  };
-  await story.finish(successor.exists("/written", { watch }));
+test("a successor on a lagging peer hears first of what was written for the holder", async () => {
+  const { story, grant, successor, successorsPeer, succession, stall, wait } = await lineUp(
+    PLACES["both on one follower"],
+  );
+  const helper = await story.client(story.leader);
+  const heard = [];
+  await story.finish(successor.exists("/written", { watch: () => heard.push(succession.isDone) }));
   stall([successorsPeer]);
 
-  await story.finish(holder.create("/written"));
-  await story.finish(grant.release());
-  await story.until(() => succession.isDone && wasGranted !== undefined);
+  await story.finish(helper.create("/written"));
+  story.world.watch(grant.release());
+  await wait();
+  assert.equal(succession.isDone, false);
 
-  assert.equal(wasGranted, false);
+  await story.until(() => succession.isDone);
+  assert.deepEqual(heard, [false]);
+});
+
+test("a successor gets its replies before the lock", async () => {
+  const { story, grant, successor, succession, stall, wait } = await lineUp(PLACES["both on the leader"]);
+  stall();
+  const write = story.world.watch(successor.create("/written"));
+  await wait();
+
+  story.world.watch(grant.release());
+  await story.until(() => succession.isDone);
+
+  assert.ok(write.isDone);
+});
+
+test("a waiter on a lagging peer is not granted after the holder has deleted its node", async () => {
+  const line = await lineUp(PLACES["between followers"]);
+  const { story, holder, grant, successorsPeer, succession, stall, wait } = line;
+  const waiter = (await story.finish(holder.children("/lock"))).at(-1);
+  stall([successorsPeer]);
+
+  await story.finish(holder.delete(`/lock/${waiter}`));
+  story.world.watch(grant.release());
+  await wait();
+  await story.until(() => succession.isDone);
+
+  assert.notEqual(succession.value.path, `/lock/${waiter}`);
 });
 
 test("a successor on a deposed leader does not read past a write that it has missed", async () => {
@@ -108,7 +135,7 @@ test("a successor on a deposed leader does not read past a write that it has mis
 });
 
 test("a successor carries on when the release is lost with the holder's peer", async () => {
-  const { story, grant, holdersPeer, successor, succession, wait } = await lineUp(PLACES["between followers"]);
+  const { story, holder, grant, holdersPeer, successor, succession, wait } = await lineUp(PLACES["between followers"]);
   story.separate([holdersPeer], [story.leader]);
   story.world.watch(grant.release());
   await wait();
@@ -116,7 +143,8 @@ test("a successor carries on when the release is lost with the holder's peer", a
 
   await story.finish(succession.value.commit([{ type: "create", path: "/written" }]));
 
-  assert.ok(await story.finish(successor.exists(grant.path)), "the holder's session has not expired yet");
+  assert.equal(await story.finish(successor.exists(grant.path)), null);
+  assert.ok(story.leader.logic.tree.sessions.has(Number(holder.session.id)), "it did not wait for an expiry");
 });
 
 test("a successor that follows the lock's nodes hears of each change once", async () => {
@@ -148,4 +176,26 @@ test("only a node's own session can hand it over early", async () => {
   await wait();
 
   assert.deepEqual([grant.held, succession.isDone], [true, false]);
+});
+
+test("a session that may not delete its node cannot hand it over", async () => {
+  const { story, holder, grant, succession } = await lineUp(PLACES["both on the leader"]);
+  const permissions = Permission.all - Permission.delete;
+  await story.finish(holder.setAcl("/lock", [{ permissions, scheme: "world", id: "anyone" }]));
+
+  await story.finish(assert.rejects(grant.release(), { code: "NO_AUTH" }));
+  await story.world.run(10 * MOMENT_MS);
+
+  assert.equal(succession.isDone, false);
+});
+
+test("a peer that may turn read-only waits for the commit", async () => {
+  const { story, grant, succession, stall, wait } = await lineUp(PLACES["both on the leader"], { readOnlyMode: true });
+  stall();
+
+  story.world.watch(grant.release());
+  await wait();
+  assert.equal(succession.isDone, false);
+
+  await story.until(() => succession.isDone);
 });

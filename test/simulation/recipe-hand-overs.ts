@@ -1,9 +1,10 @@
 import { type Client, ignore, type OperationResult } from "@pocketzoo/client";
 import { type Grant, withLock } from "@pocketzoo/recipes";
 import { demand } from "../history/check.ts";
-import type { Activity, Application, Stage } from "./recipe-application.ts";
+import { type Activity, Application, type Stage } from "./recipe-application.ts";
 import { Holders } from "./recipe-holders.ts";
 import { unlessLost } from "./recipe-locks.ts";
+import { SESSION_TIMEOUT_MS_MAX } from "./scenario.ts";
 
 const REGISTER = "/guarded";
 
@@ -36,50 +37,52 @@ class Cache {
 export function handOvers(stage: Stage): Activity {
   const { random } = stage;
   const holders = new Holders(stage, "/locks/hand-overs");
-  const caches = new Map<Client, Cache>();
-  const [read, cached, fenced, delegated]: Access[][] = [[], [], [], []];
+  const helpers: Client[] = [];
+  const writes: Access[] = [];
+  const sightings: Access[] = [];
 
-  async function work({ zk }: Application, grant: Grant) {
+  async function work(zk: Client, cache: Cache | undefined, grant: Grant) {
     const { token } = grant;
-    const cache = caches.get(zk);
     holders.admit(grant, token);
-    if (cache.version !== undefined) cached.push({ token, version: cache.version });
-    if (random.chance(0.5)) read.push({ token, version: await cache.read() });
+    const read = async () => cache?.version ?? cache?.read() ?? (await zk.get(REGISTER)).stat.version;
+    if (random.chance(0.5)) sightings.push({ token, version: await read() });
 
-    const note = ([result]: OperationResult[]) => fenced.push({ token, version: result.stat.version });
+    const note = ([result]: OperationResult[]) => writes.push({ token, version: result.stat.version });
     const commit = () => grant.commit([{ type: "set", path: REGISTER, data: "" }]).then(note);
     const way = random.pick(["awaited", "unawaited", "delegated", "none"]);
     if (way === "awaited") await commit();
     if (way === "unawaited") commit().catch(ignore);
     if (way === "delegated") {
-      const { version } = await random.pick([...caches.keys()]).set(REGISTER, "");
-      if (grant.held) delegated.push({ token, version });
+      const { version } = await random.pick(helpers).set(REGISTER, "");
+      if (grant.held) writes.push({ token, version });
     }
   }
 
-  function demandSeen(promise: string, writes: Access[], reads: Access[]) {
-    for (const write of writes) {
-      const stale = reads.find(({ token, version }) => token > write.token && version < write.version);
-      demand(!stale, promise, write, stale);
-    }
+  /** Only a client that does nothing else is told early, so each contender has its own. */
+  async function contend() {
+    const { cluster } = stage;
+    const isEmbedded = random.chance(0.3);
+    const machines = isEmbedded ? [random.pick(cluster.machines)] : cluster.machines;
+    const zk = await cluster.connect(machines, { isEmbedded, sessionTimeoutMs: SESSION_TIMEOUT_MS_MAX + 1 });
+    const application = new Application(stage, zk);
+    const cache = random.chance(0.25) ? new Cache(zk) : undefined;
+    const take = (options) => withLock(zk, holders.name, (grant) => work(zk, cache, grant), options);
+    while (stage.isRunning) await application.attempt(take, 0.1).catch(unlessLost);
   }
 
   return {
     async drive(application) {
-      const { zk } = application;
       await application.ensure(REGISTER);
-      caches.set(zk, new Cache(zk));
-      const take = (options) => withLock(zk, holders.name, (grant) => work(application, grant), options);
-      const contender = async () => {
-        while (stage.isRunning) await application.attempt(take, 0.1).catch(unlessLost);
-      };
-      await Promise.all([contender(), contender()]);
+      helpers.push(application.zk);
+      await Promise.all([contend(), contend()]);
     },
-    async verify() {
-      demandSeen("a holder reads what earlier holders wrote, or had others write", [...fenced, ...delegated], read);
-      demandSeen("a holder's watches fire for earlier holders' writes before it is granted", fenced, cached);
+    async verify({ zk }) {
+      for (const write of writes) {
+        const stale = sightings.find(({ token, version }) => token > write.token && version < write.version);
+        demand(!stale, "a holder's reads and watches show what earlier holders wrote, or had written", write, stale);
+      }
       // Uses up the caches' watches.
-      for (const zk of caches.keys()) await zk.set(REGISTER, "");
+      await zk.set(REGISTER, "");
     },
   };
 }

@@ -1,16 +1,4 @@
-import {
-  type Acl,
-  baseName,
-  CONFIG_PATH,
-  ErrorCode,
-  EventType,
-  markerOf,
-  Permission,
-  type Reader,
-  type Stat,
-  type Writer,
-} from "@pocketzoo/protocol";
-import { isAllowed } from "./acl.ts";
+import { type Acl, baseName, CONFIG_PATH, ErrorCode, type Reader, type Stat, type Writer } from "@pocketzoo/protocol";
 import { Applier } from "./applier.ts";
 import { type Cut, OpenCut } from "./cut.ts";
 import type { Outcomes } from "./outcomes.ts";
@@ -18,6 +6,7 @@ import { NONE } from "./path-index.ts";
 import { Reads } from "./reads.ts";
 import { beginReply } from "./replies.ts";
 import { State } from "./state.ts";
+import { Succession } from "./succession.ts";
 import {
   type Client,
   DEFAULT_TREE_SETTINGS,
@@ -33,6 +22,7 @@ export class Tree {
   readonly settings: TreeSettings;
   /** @internal For the planner. */
   readonly state: State;
+  readonly succession: Succession;
   /** Called while applying, after any reply, when a connection stops owning its session: closed, expired or moved. */
   onSessionDetached: (sessionId: number, connectionId: number) => void = () => {};
   readonly #watches: Watches;
@@ -44,6 +34,7 @@ export class Tree {
     this.state = state;
     this.#watches = new Watches(settings, state);
     this.#reads = new Reads(settings, state, this.#watches);
+    this.succession = new Succession(settings, state, this.#watches);
     this.#applier = new Applier(state, this.#watches);
     this.#applier.onSessionDetached = (sessionId, connectionId) => this.onSessionDetached(sessionId, connectionId);
   }
@@ -101,24 +92,6 @@ export class Tree {
     });
   }
 
-  /** The clients that watch for the node to be handed over. */
-  successorsOf(path: string): Client[] {
-    return this.#watches.clientsOn(markerOf(path));
-  }
-
-  /**
-   * Gives a successor the events of the node's hand-over now, in place of when it is applied. Returns false, and does
-   * nothing, if the client may not read the node or has a lasting watch, which would report them twice.
-   */
-  foretellHandOver(client: Client, path: string): boolean {
-    const [watches, marker, acl] = [this.#watches, markerOf(path), this.acl(path)];
-    if (!acl || !isAllowed(this.settings, client, acl, Permission.read)) return false;
-    if (watches.follows(client, marker) || watches.follows(client, path)) return false;
-    watches.fireFor(client, EventType.created, marker);
-    watches.fireFor(client, EventType.deleted, path);
-    return true;
-  }
-
   /** Drops the client's watches. */
   forget(client: Client): void {
     this.#watches.forget(client);
@@ -155,12 +128,6 @@ export class Tree {
 
   ephemerals(sessionId: number): string[] {
     return this.sessions.has(sessionId) ? this.state.pathsIn(sessionId) : [];
-  }
-
-  /** Undefined also for a node that is not ephemeral. */
-  ownerOf(path: string): number | undefined {
-    const { store } = this.state;
-    return this.#read(path, (slot) => (store.kind(slot) === NodeKind.ephemeral ? store.owner(slot) : undefined));
   }
 
   /** A copy. */

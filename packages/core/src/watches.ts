@@ -103,20 +103,15 @@ export class Watches {
     return Array.from(this.#byPath[WatchKind.data].get(path) ?? [], ({ client }) => client);
   }
 
-  /** Whether a persistent or recursive watch of the client reports changes to the path. */
-  follows(client: Client, path: string): boolean {
-    const paths = this.#byClient.get(client)?.paths;
-    if (paths?.[WatchKind.persistent].has(path)) return true;
-    for (let watched = path; paths?.[WatchKind.recursive].size; watched = parentPath(watched)) {
-      if (paths[WatchKind.recursive].has(watched)) return true;
-      if (watched === "/") break;
-    }
-    return false;
+  /** The paths whose data the client watches once, if it has no other kind of watch. */
+  onlyDataPaths(client: Client): ReadonlySet<string> | undefined {
+    const watcher = this.#byClient.get(client);
+    const paths = watcher?.paths[WatchKind.data];
+    return paths?.size === watcher?.count ? paths : undefined;
   }
 
-  /** Fires the client's one-shot watch on the path's data, if it has one, and nobody else's. */
+  /** Fires a one-shot watch that the client has on the path's data, and nobody else's. */
   fireFor(client: Client, type: EventType, path: string): void {
-    if (!this.has(client, WatchKind.data, path)) return;
     this.remove(client, WatchKind.data, path);
     writeNotification(client.output, this.#now, type, path);
     client.notified();

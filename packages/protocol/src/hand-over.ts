@@ -5,7 +5,7 @@
 import { Opcode } from "./opcodes.ts";
 import { intAt, type Reader } from "./reader.ts";
 
-const MARKER_SUFFIX = ".handed-over";
+const MARKER_SUFFIX = ".pocketzoo-hand-over";
 /** A multi's first header, and the length of its first path. */
 const FIRST_PATH_OFFSET = 13;
 
@@ -13,7 +13,7 @@ export function markerOf(path: string): string {
   return path + MARKER_SUFFIX;
 }
 
-/** The node that a multi hands over, if it does. Leaves the body unread, and never throws. */
+/** The node that a multi hands over, judged by its first operation alone. Leaves the body unread, and never throws. */
 export function handedOverBy({ source, offset, end }: Reader): string | undefined {
   const pathStart = offset + FIRST_PATH_OFFSET;
   if (pathStart > end || intAt(source, offset) !== Opcode.create) return undefined;

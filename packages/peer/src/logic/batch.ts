@@ -1,5 +1,4 @@
 import type { Outcomes } from "@pocketzoo/core";
-import { Writer } from "@pocketzoo/protocol";
 
 /** Says whose requests the next `count` outcomes answer. Life 0 is the leader's own housekeeping. */
 export type Origin = [life: number, sequence: number, count: number];
@@ -15,6 +14,6 @@ export const InternalOpcode = {
   renew: -12,
   /** session id: long */
   expire: -13,
+  /** owner's session id: long, path: string */
+  release: -14,
 } as const;
-
-export const RENEW_REQUEST: Buffer = new Writer().int(InternalOpcode.renew).take();

@@ -3,6 +3,7 @@ import { FrameSplitter, type Identity, MarshallingError, Reader, Writer } from "
 import type { Clients } from "./clients.ts";
 import type { Wire, WireListener } from "./environment.ts";
 import { Gate } from "./gate.ts";
+import type { Foretold } from "./hand-overs.ts";
 import type { Keeper } from "./keeper.ts";
 import { Pipeline } from "./pipeline.ts";
 import { wordOf } from "./words.ts";
@@ -37,6 +38,8 @@ export class Connection implements Client, WireListener {
   isActive = false;
   receivedCount = 0;
   sentCount = 0;
+  /** The last node that it was told early is gone. */
+  foretold: Foretold | undefined;
 
   readonly #clients: Clients;
   readonly #wire: Wire;
@@ -154,7 +157,7 @@ export class Connection implements Client, WireListener {
     const { pendingRequestsMax } = clients.settings.clients;
     const outputRoom = UNSENT_BYTES_HIGH - this.#wire.unsentBytes;
     const startedAtMs = clients.environment.monotonicMs();
-    const sentBefore = this.sentCount;
+    const answeredBefore = this.#pipeline.answeredAtOnce;
     let isBlocked = false;
     while (this.#held || this.#input.unreadBytes > 0) {
       const mayServe = this.state === "open" ? clients.isServing : this.state === "readOnly";
@@ -175,7 +178,8 @@ export class Connection implements Client, WireListener {
       this.receivedCount++;
       clients.counters.received++;
     }
-    const answered = this.sentCount - sentBefore;
+    const answered = this.#pipeline.answeredAtOnce - answeredBefore;
+    this.sentCount += answered;
     clients.counters.sent += answered;
     if (answered > 0) clients.counters.readLatency.observe(clients.environment.monotonicMs() - startedAtMs, answered);
     return isBlocked;

@@ -1,33 +1,41 @@
 import type { Tree } from "@pocketzoo/core";
+import { Writer } from "@pocketzoo/protocol";
 import { makeZxid, type Zxid } from "@pocketzoo/zab";
-import { RENEW_REQUEST } from "./batch.ts";
+import { InternalOpcode } from "./batch.ts";
 import type { Clients } from "./clients.ts";
 import type { Connection } from "./connection.ts";
 import type { HandOver } from "./peer-messages.ts";
 import { NOBODY } from "./submitter.ts";
 
-/** Past this many, a successor hears of a hand-over only when it commits. */
-const PREMATURE_MAX = 1024;
+/** A hand-over that has not committed after this many ticks may have been lost with its sender. */
+const OVERDUE_TICKS = 2;
+
+/** A node that a successor has been told is gone. */
+export interface Foretold {
+  readonly path: string;
+  readonly owner: number;
+  ageTicks: number;
+  isGone: boolean;
+}
 
 /**
  * Tells a lock's next holder of a hand-over as soon as it arrives. The last holder gave the lock up for good before it
  * sent that, so the next one need not wait for it to commit, and is safe even if it never does.
  *
- * The commit would also put the two holders' work in order. These rules do that instead:
+ * The commit also puts the two holders' work in order. So that a successor cannot tell the difference, it is told early
+ * only if:
  *
- * - Nobody is told while a write of the last holder is pending.
- * - A peer tells only once it has applied all that the last holder's peer had, so those watches have fired.
- * - A connection that was told is _ahead_. Its requests, other than hand-overs, wait until the node is gone, or until a
- *   write submitted since has been applied. Either way this peer then has all that was committed before the hand-over.
+ * - the holder's connection has no other write pending, and this peer has applied all that the holder's peer had;
+ * - it awaits no reply and watches nothing but its place in line, so that the news overtakes nothing.
+ *
+ * It is then _ahead_: its requests, other than its own hand-over, wait until the node is really gone.
  */
 export class HandOvers {
   readonly #clients: Clients;
   readonly #tree: Tree;
-  /** The node that each connection has been told is gone. */
-  readonly #ahead = new Map<Connection, string>();
-  /** From peers that had applied more than this one. */
-  #premature: HandOver[] = [];
-  #isCatchingUp = false;
+  readonly #foretold = new Set<Foretold>();
+  /** What must be applied before each hand-over is told. Only nodes that a client here waits for are kept. */
+  readonly #premature = new Map<string, Zxid>();
 
   constructor(clients: Clients, tree: Tree) {
     this.#clients = clients;
@@ -36,55 +44,71 @@ export class HandOvers {
 
   /** For a hand-over that is its connection's only pending write. */
   begin(holder: Connection, path: string): void {
-    if (this.#tree.ownerOf(path) !== holder.sessionId || this.#tell(path)) return;
-    this.#clients.spread({ type: "handOver", path, zxid: this.#applied });
+    if (!this.#tree.succession.mayHandOver(holder, path)) return;
+    // Of several readers, those on other peers then wait for the commit.
+    if (this.#tree.succession.successorsOf(path).length > 0) this.#tell(path);
+    else this.#clients.spread({ type: "handOver", path, zxid: this.#applied });
   }
 
-  receive(handOver: HandOver): void {
-    if (!this.#clients.isServing) return;
-    if (handOver.zxid <= this.#applied) this.#tell(handOver.path);
-    else if (this.#premature.length < PREMATURE_MAX) this.#premature.push(handOver);
+  receive({ path, zxid }: Omit<HandOver, "type">): void {
+    this.#premature.delete(path);
+    if (!this.#clients.isServing || this.#tree.succession.successorsOf(path).length === 0) return;
+    if (zxid <= this.#applied) this.#tell(path);
+    else this.#premature.set(path, zxid);
   }
 
-  isAhead(connection: Connection): boolean {
-    const path = this.#ahead.size > 0 ? this.#ahead.get(connection) : undefined;
-    if (path === undefined) return false;
-    if (this.#tree.ownerOf(path) !== undefined) return true;
-    this.#ahead.delete(connection);
-    return false;
+  isAhead({ foretold }: Connection): boolean {
+    return foretold !== undefined && !this.#isGone(foretold);
   }
 
   endTurn(): void {
-    if (this.#premature.length > 0) for (const handOver of this.#premature.splice(0)) this.receive(handOver);
+    for (const [path, zxid] of this.#premature) if (zxid <= this.#applied) this.receive({ path, zxid });
   }
 
-  /** A hand-over may be lost with its sender, whose node would then stay for a session timeout. */
   tick(): void {
-    const ahead = [...this.#ahead].filter(([connection]) => this.isAhead(connection));
-    if (ahead.length === 0 || this.#isCatchingUp) return;
-    this.#isCatchingUp = true;
-    const settle = (tree: Tree): void => {
-      tree.applyNext();
-      this.#isCatchingUp = false;
-      for (const [connection, path] of ahead) if (this.#ahead.get(connection) === path) this.#ahead.delete(connection);
-    };
-    this.#clients.submitter.submit(NOBODY, { settle }, RENEW_REQUEST);
+    for (const foretold of this.#foretold) {
+      if (this.#isGone(foretold)) this.#foretold.delete(foretold);
+      else if (++foretold.ageTicks === OVERDUE_TICKS) this.#complete(foretold);
+    }
   }
 
   get #applied(): Zxid {
     return makeZxid(this.#tree.epoch, this.#tree.counter);
   }
 
-  /** Returns whether a successor waits on this peer. */
-  #tell(path: string): boolean {
-    const successors = this.#tree.successorsOf(path);
-    for (const { connectionId } of successors) {
-      const connection = this.#clients.connections.get(connectionId);
-      if (!connection || this.isAhead(connection) || !this.#tree.foretellHandOver(connection, path)) continue;
-      this.#ahead.set(connection, path);
-      this.#clients.counters.earlyHandOvers++;
+  #isGone(foretold: Foretold): boolean {
+    foretold.isGone ||= this.#tree.succession.ownerOf(foretold.path) !== foretold.owner;
+    return foretold.isGone;
+  }
+
+  #tell(path: string): void {
+    const { connections, counters, settings } = this.#clients;
+    const owner = this.#tree.succession.ownerOf(path);
+    // A read-only connection would be served without catching up.
+    if (owner === undefined || settings.readOnlyMode) return;
+    const foretold: Foretold = { path, owner, ageTicks: 0, isGone: false };
+    for (const { connectionId } of this.#tree.succession.successorsOf(path)) {
+      const connection = connections.get(connectionId);
+      if (connection?.pendingCount !== 0 || this.isAhead(connection)) continue;
+      if (!this.#tree.succession.foretell(connection, path)) continue;
+      this.#foretold.add(foretold);
+      connection.foretold = foretold;
+      counters.earlyHandOvers++;
       connection.flush();
     }
-    return successors.length > 0;
+  }
+
+  /** Deletes the node for its owner, or the successor would be held up until that session expired. */
+  #complete(foretold: Foretold): void {
+    const request = new Writer()
+      .int(InternalOpcode.release)
+      .longFromNumber(foretold.owner)
+      .string(foretold.path)
+      .take();
+    const settle = (tree: Tree): void => {
+      tree.applyNext();
+      foretold.isGone = true;
+    };
+    this.#clients.submitter.submit(NOBODY, { settle }, request);
   }
 }

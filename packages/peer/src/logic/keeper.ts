@@ -1,9 +1,10 @@
 import type { Caller, Tree } from "@pocketzoo/core";
-import { ErrorCode } from "@pocketzoo/protocol";
-import { RENEW_REQUEST } from "./batch.ts";
+import { ErrorCode, Writer } from "@pocketzoo/protocol";
+import { InternalOpcode } from "./batch.ts";
 import type { Submitter } from "./submitter.ts";
 
 const RENEWALS_PER_TIMEOUT = 4;
+const RENEW_REQUEST = new Writer().int(InternalOpcode.renew).take();
 
 /** Where an in-process client reads its lease. */
 export interface Lease {

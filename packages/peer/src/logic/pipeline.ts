@@ -40,6 +40,7 @@ class PendingWrite implements Waiter {
 export class Pipeline {
   pendingWrites = 0;
   waitingReads = 0;
+  answeredAtOnce = 0;
   readonly #clients: Clients;
   readonly #connection: Connection;
   readonly #gate: Gate;
@@ -63,7 +64,7 @@ export class Pipeline {
     if (isAdmitted && isLocalOpcode(opcode)) return this.#takeRead(xid, opcode, frame, start);
     if (isAdmitted && isWriteOpcode(opcode) && this.#isOpen()) return this.#takeWrite(xid, frame, start, handedOver);
     if (this.#lastWrite) return false;
-    this.#connection.sentCount++;
+    this.answeredAtOnce++;
     this.#gate.handle(xid, opcode, frame);
     return true;
   }
@@ -96,7 +97,7 @@ export class Pipeline {
     const write = this.#lastWrite;
     if (!write) {
       this.#answer(xid, opcode, frame);
-      this.#connection.sentCount++;
+      this.answeredAtOnce++;
       return true;
     }
     if (this.#waitingWeight >= WAITING_READS_MAX) return false;
