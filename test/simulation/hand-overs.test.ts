@@ -147,6 +147,17 @@ test("a successor carries on when the release is lost with the holder's peer", a
   assert.ok(story.leader.logic.tree.sessions.has(Number(holder.session.id)), "it did not wait for an expiry");
 });
 
+test("a successor's release does not overtake one that is held up", async () => {
+  const { story, grant, holdersPeer, succession, wait } = await lineUp(PLACES["between followers"]);
+  story.separate([holdersPeer], [story.leader]);
+  story.world.watch(grant.release());
+  await wait();
+
+  await story.finish(succession.value.release());
+
+  assert.deepEqual(story.leader.logic.tree.children("/lock"), []);
+});
+
 test("a successor that follows the lock's nodes hears of each change once", async () => {
   const { story, grant, successor, succession } = await lineUp(PLACES["both on the leader"]);
   const stream = await story.finish(successor.watch("/lock", { recursive: true }));

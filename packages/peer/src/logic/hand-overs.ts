@@ -28,7 +28,8 @@ export interface Foretold {
  * - the holder's connection has no other write pending, and this peer has applied all that the holder's peer had;
  * - it awaits no reply and watches nothing but its place in line, so that the news overtakes nothing.
  *
- * It is then _ahead_: its requests, other than its own hand-over, wait until the node is really gone.
+ * It is then _ahead_: its requests wait until the node is really gone. Only its own hand-over goes through, behind a
+ * deletion of that node, so that a line can move several places in one commit.
  */
 export class HandOvers {
   readonly #clients: Clients;
@@ -55,6 +56,11 @@ export class HandOvers {
     if (!this.#clients.isServing || this.#tree.succession.successorsOf(path).length === 0) return;
     if (zxid <= this.#applied) this.#tell(path);
     else this.#premature.set(path, zxid);
+  }
+
+  /** Call before submitting a hand-over from the connection. */
+  keepOrder(connection: Connection): void {
+    if (this.isAhead(connection)) this.#complete(connection.foretold as Foretold);
   }
 
   isAhead({ foretold }: Connection): boolean {
@@ -98,7 +104,7 @@ export class HandOvers {
     }
   }
 
-  /** Deletes the node for its owner, or the successor would be held up until that session expired. */
+  /** Deletes the node for its owner, whose own request may be late or lost. */
   #complete(foretold: Foretold): void {
     const request = new Writer()
       .int(InternalOpcode.release)

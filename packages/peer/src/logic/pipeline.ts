@@ -114,6 +114,7 @@ export class Pipeline {
   #takeWrite(xid: number, { source, end }: Reader, start: number, handedOver: string | undefined): boolean {
     const { submitter, turns, handOvers } = this.#clients;
     if (submitter.isFull) return false;
+    if (handedOver !== undefined) handOvers.keepOrder(this.#connection);
     this.pendingWrites++;
     this.#lastWrite = new PendingWrite(this, xid);
     submitter.submitFrame(this.#connection, this.#lastWrite, source, start - PREFIX_BYTES, end);
