@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { markerOf, Permission } from "@pocketzoo/client";
+import { baseName, markerOf, Permission } from "@pocketzoo/client";
 import { lock } from "@pocketzoo/recipes";
 import { Story } from "./story.ts";
 
@@ -156,6 +156,83 @@ test("a successor's release does not overtake one that is held up", async () => 
   await story.finish(succession.value.release());
 
   assert.deepEqual(story.leader.logic.tree.children("/lock"), []);
+});
+
+/** A line of `length` on one follower, all of whose releases are lost, and its last member on `lastPeers`. */
+async function runAhead(length: number, lastPeers: (story: Story) => unknown[]) {
+  const story = await Story.begin({ voters: 3, delayMsMax: 1 });
+  const [doomed] = story.followers;
+  const opening = await story.finish(lock(await story.client(story.leader), "/lock"));
+  const clients = [];
+  while (clients.length < length) clients.push(await story.client(doomed, { sessionTimeoutMs: 20_000 }));
+  const peers = lastPeers(story);
+  let last = await story.finish(story.connect(peers));
+  while (last.serverName !== peers[0].host) last = await story.finish(story.connect(peers));
+
+  const turns = [];
+  for (const zk of [...clients, last]) {
+    turns.push(story.world.watch(lock(zk, "/lock")));
+    await story.world.run(MOMENT_MS);
+  }
+  await story.finish(opening.release());
+  await story.world.run(MOMENT_MS);
+  story.separate([doomed], [story.leader]);
+  for (const turn of turns.slice(0, -1)) {
+    if (turn.isDone) story.world.watch(turn.value.release());
+    await story.world.run(5);
+  }
+  return { story, doomed, last, turns, grant: turns.at(-1).value };
+}
+
+for (const [where, lastPeers] of Object.entries({
+  "on another peer": ({ followers }) => [followers[1]],
+  "that has to reconnect": ({ followers }) => followers,
+})) {
+  test(`no earlier holder's node outlives their lost releases, for a successor ${where}`, async () => {
+    const { story, doomed, last, grant } = await runAhead(3, lastPeers);
+    doomed.stop("power");
+    await story.until(() => last.serverName === story.followers[0].host);
+
+    assert.deepEqual(await story.finish(last.children("/lock")), [baseName(grant.path)]);
+    assert.ok(grant.held);
+  });
+}
+
+test("a successor that reconnects deletes the earlier holders' nodes again if that is lost too", async () => {
+  const { story, doomed, last, grant } = await runAhead(3, ({ followers }) => followers);
+  const { leader, followers } = story;
+  const [, other] = followers;
+  last.once("connected", () => {
+    story.separate([other], [leader]);
+    other.stop("power");
+  });
+  doomed.stop("power");
+  await story.until(() => story.running.length === 1 && last.state === "suspended");
+  assert.equal(leader.logic.tree.children("/lock").length, 4);
+
+  story.heal();
+  for (const machine of followers) machine.start();
+
+  assert.deepEqual(await story.finish(last.children("/lock")), [baseName(grant.path)]);
+});
+
+test("a successor that has had a reply deletes nothing when it reconnects", async () => {
+  const { story, doomed, last, turns } = await runAhead(1, ({ followers }) => followers);
+  const { path } = turns[0].value;
+  story.heal();
+  await story.until(() => story.followers.length === 2 && story.leader.logic.tree.children("/lock").length === 1);
+  await story.finish(last.create(path));
+
+  doomed.stop("power");
+  await story.until(() => last.serverName === story.followers[0].host);
+
+  assert.ok(await story.finish(last.exists(path)));
+});
+
+test("a line runs at most 16 places ahead of its commits", async () => {
+  const { turns } = await runAhead(20, ({ followers }) => followers);
+
+  assert.equal(turns.filter(({ isDone }) => isDone).length, 1 + 16);
 });
 
 test("a successor that follows the lock's nodes hears of each change once", async () => {

@@ -40,12 +40,19 @@ export function handOvers(stage: Stage): Activity {
   const helpers: Client[] = [];
   const writes: Access[] = [];
   const sightings: Access[] = [];
+  let lastHolder: string | undefined;
 
   async function work(zk: Client, cache: Cache | undefined, grant: Grant) {
     const { token } = grant;
     holders.admit(grant, token);
+    const previous = lastHolder;
+    lastHolder = grant.path;
     const read = async () => cache?.version ?? cache?.read() ?? (await zk.get(REGISTER)).stat.version;
     if (random.chance(0.5)) sightings.push({ token, version: await read() });
+    if (random.chance(0.25)) {
+      const left = previous && (await zk.exists(previous));
+      demand(!left || !grant.held, "a holder never sees the node of an earlier one", previous, grant.path);
+    }
 
     const note = ([result]: OperationResult[]) => writes.push({ token, version: result.stat.version });
     const commit = () => grant.commit([{ type: "set", path: REGISTER, data: "" }]).then(note);

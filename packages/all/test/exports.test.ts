@@ -17,6 +17,7 @@ const PLUMBING = new Set([
   "checkOptions",
   "connectTo",
   "ignore",
+  "markerOf",
   "namesOf",
   "nodeRuntime",
   "onAbort",

@@ -1,4 +1,4 @@
-import { EventType, markerOf, Permission, parentPath } from "@pocketzoo/protocol";
+import { EventType, FORETOLD_EVENT, markerOf, Permission, parentPath } from "@pocketzoo/protocol";
 import { isAllowed } from "./acl.ts";
 import { NONE } from "./path-index.ts";
 import type { State } from "./state.ts";
@@ -37,9 +37,10 @@ export class Succession {
    * Gives a successor the events of an existing node's hand-over now, in place of when it is applied. Returns false, and
    * does nothing, if the client watches more than its place in line: those other events must not be overtaken.
    */
-  foretell(client: Client, path: string): boolean {
+  foretell(client: Client, path: string, inherited: readonly string[]): boolean {
     const marker = markerOf(path);
     if (!this.#watchesOnlyLine(client, path, marker) || !this.#allows(client, path, Permission.read)) return false;
+    for (const each of [...inherited, path]) this.#watches.notify(client, FORETOLD_EVENT, each);
     this.#watches.fireFor(client, EventType.created, marker);
     this.#watches.fireFor(client, EventType.deleted, path);
     return true;

@@ -113,6 +113,10 @@ export class Watches {
   /** Fires a one-shot watch that the client has on the path's data, and nobody else's. */
   fireFor(client: Client, type: EventType, path: string): void {
     this.remove(client, WatchKind.data, path);
+    this.notify(client, type, path);
+  }
+
+  notify(client: Client, type: number, path: string): void {
     writeNotification(client.output, this.#now, type, path);
     client.notified();
   }

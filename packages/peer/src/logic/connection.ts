@@ -38,8 +38,8 @@ export class Connection implements Client, WireListener {
   isActive = false;
   receivedCount = 0;
   sentCount = 0;
-  /** The last node that it was told early is gone. */
-  foretold: Foretold | undefined;
+  /** Nodes that it was told early are gone, oldest first. */
+  readonly foretold: Foretold[] = [];
 
   readonly #clients: Clients;
   readonly #wire: Wire;

@@ -9,12 +9,16 @@ import { NOBODY } from "./submitter.ts";
 
 /** A hand-over that has not committed after this many ticks may have been lost with its sender. */
 const OVERDUE_TICKS = 2;
+/** How many places a line may run ahead of its commits. */
+const UNCOMMITTED_MAX = 16;
 
 /** A node that a successor has been told is gone. */
 export interface Foretold {
   readonly path: string;
   readonly owner: number;
   ageTicks: number;
+  /** This peer has submitted a deletion of its own. */
+  isCompleting: boolean;
   isGone: boolean;
 }
 
@@ -29,14 +33,15 @@ export interface Foretold {
  * - it awaits no reply and watches nothing but its place in line, so that the news overtakes nothing.
  *
  * It is then _ahead_: its requests wait until the node is really gone. Only its own hand-over goes through, behind a
- * deletion of that node, so that a line can move several places in one commit.
+ * deletion of that node, so that a line can move several places in one commit. Each successor therefore inherits every
+ * node whose deletion is still to come. Its client is given their paths too, in case this peer is lost.
  */
 export class HandOvers {
   readonly #clients: Clients;
   readonly #tree: Tree;
-  readonly #foretold = new Set<Foretold>();
-  /** What must be applied before each hand-over is told. Only nodes that a client here waits for are kept. */
-  readonly #premature = new Map<string, Zxid>();
+  readonly #foretold = new Map<string, Foretold>();
+  /** Those that came before this peer had applied their zxid. Only nodes that a client here waits for are kept. */
+  readonly #premature = new Map<string, HandOver>();
 
   constructor(clients: Clients, tree: Tree) {
     this.#clients = clients;
@@ -45,36 +50,40 @@ export class HandOvers {
 
   /** For a hand-over that is its connection's only pending write. */
   begin(holder: Connection, path: string): void {
-    if (!this.#tree.succession.mayHandOver(holder, path)) return;
+    const inherited = holder.foretold.filter((node) => !this.#isGone(node)).map((node) => node.path);
+    if (inherited.length >= UNCOMMITTED_MAX || !this.#tree.succession.mayHandOver(holder, path)) return;
+    const handOver: HandOver = { type: "handOver", path, inherited, zxid: this.#applied };
     // Of several readers, those on other peers then wait for the commit.
-    if (this.#tree.succession.successorsOf(path).length > 0) this.#tell(path);
-    else this.#clients.spread({ type: "handOver", path, zxid: this.#applied });
+    if (this.#tree.succession.successorsOf(path).length > 0) this.#tell(handOver);
+    else this.#clients.spread(handOver);
   }
 
-  receive({ path, zxid }: Omit<HandOver, "type">): void {
+  receive(handOver: HandOver): void {
+    const { path, zxid } = handOver;
     this.#premature.delete(path);
     if (!this.#clients.isServing || this.#tree.succession.successorsOf(path).length === 0) return;
-    if (zxid <= this.#applied) this.#tell(path);
-    else this.#premature.set(path, zxid);
+    if (zxid <= this.#applied) this.#tell(handOver);
+    else this.#premature.set(path, handOver);
   }
 
   /** Call before submitting a hand-over from the connection. */
-  keepOrder(connection: Connection): void {
-    if (this.isAhead(connection)) this.#complete(connection.foretold as Foretold);
+  keepOrder({ foretold }: Connection): void {
+    for (const node of foretold) this.#complete(node);
   }
 
   isAhead({ foretold }: Connection): boolean {
-    return foretold !== undefined && !this.#isGone(foretold);
+    while (foretold.length > 0 && this.#isGone(foretold.at(-1) as Foretold)) foretold.pop();
+    return foretold.length > 0;
   }
 
   endTurn(): void {
-    for (const [path, zxid] of this.#premature) if (zxid <= this.#applied) this.receive({ path, zxid });
+    for (const handOver of this.#premature.values()) if (handOver.zxid <= this.#applied) this.receive(handOver);
   }
 
   tick(): void {
-    for (const foretold of this.#foretold) {
-      if (this.#isGone(foretold)) this.#foretold.delete(foretold);
-      else if (++foretold.ageTicks === OVERDUE_TICKS) this.#complete(foretold);
+    for (const node of this.#foretold.values()) {
+      if (this.#isGone(node)) this.#foretold.delete(node.path);
+      else if (++node.ageTicks >= OVERDUE_TICKS) this.#complete(node);
     }
   }
 
@@ -82,38 +91,42 @@ export class HandOvers {
     return makeZxid(this.#tree.epoch, this.#tree.counter);
   }
 
-  #isGone(foretold: Foretold): boolean {
-    foretold.isGone ||= this.#tree.succession.ownerOf(foretold.path) !== foretold.owner;
-    return foretold.isGone;
+  #isGone(node: Foretold): boolean {
+    node.isGone ||= this.#tree.succession.ownerOf(node.path) !== node.owner;
+    return node.isGone;
   }
 
-  #tell(path: string): void {
+  #tell({ path, inherited }: HandOver): void {
     const { connections, counters, settings } = this.#clients;
-    const owner = this.#tree.succession.ownerOf(path);
+    const { succession } = this.#tree;
     // A read-only connection would be served without catching up.
-    if (owner === undefined || settings.readOnlyMode) return;
-    const foretold: Foretold = { path, owner, ageTicks: 0, isGone: false };
-    for (const { connectionId } of this.#tree.succession.successorsOf(path)) {
+    if (succession.ownerOf(path) === undefined || settings.readOnlyMode) return;
+    for (const { connectionId } of succession.successorsOf(path)) {
       const connection = connections.get(connectionId);
       if (connection?.pendingCount !== 0 || this.isAhead(connection)) continue;
-      if (!this.#tree.succession.foretell(connection, path)) continue;
-      this.#foretold.add(foretold);
-      connection.foretold = foretold;
+      if (!succession.foretell(connection, path, inherited)) continue;
+      for (const each of [...inherited, path]) this.#putAhead(connection, each);
       counters.earlyHandOvers++;
       connection.flush();
     }
   }
 
+  #putAhead(connection: Connection, path: string): void {
+    const owner = this.#tree.succession.ownerOf(path);
+    if (owner === undefined) return;
+    const node = this.#foretold.get(path) ?? { path, owner, ageTicks: 0, isCompleting: false, isGone: false };
+    this.#foretold.set(path, node);
+    connection.foretold.push(node);
+  }
+
   /** Deletes the node for its owner, whose own request may be late or lost. */
-  #complete(foretold: Foretold): void {
-    const request = new Writer()
-      .int(InternalOpcode.release)
-      .longFromNumber(foretold.owner)
-      .string(foretold.path)
-      .take();
+  #complete(node: Foretold): void {
+    if (node.isCompleting || this.#isGone(node)) return;
+    node.isCompleting = true;
+    const request = new Writer().int(InternalOpcode.release).longFromNumber(node.owner).string(node.path).take();
     const settle = (tree: Tree): void => {
       tree.applyNext();
-      foretold.isGone = true;
+      node.isGone = true;
     };
     this.#clients.submitter.submit(NOBODY, { settle }, request);
   }

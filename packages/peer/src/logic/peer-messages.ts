@@ -39,6 +39,8 @@ interface Directions {
 export interface HandOver {
   readonly type: "handOver";
   readonly path: string;
+  /** Nodes that were handed over before it, oldest first, and may not be deleted yet. */
+  readonly inherited: readonly string[];
   /** The last that the holder's peer had applied. */
   readonly zxid: Zxid;
 }
@@ -102,7 +104,7 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
   activity: { sessionIds: listOf(count) },
   clientless: {},
   directions: { members },
-  handOver: { path: text, zxid },
+  handOver: { path: text, inherited: listOf(text), zxid },
 };
 
 const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, fields(shape)]));
