@@ -4,7 +4,7 @@ import { LOADS } from "./loads.ts";
 import { simulate } from "./scenario.ts";
 
 /** Every seed that has ever failed. */
-const REGRESSIONS = [1002, 1009, 1010, 1011, 1012, 1017, 1019, 1020, 1022, 1029, 2178];
+const REGRESSIONS = [1002, 1009, 1010, 1011, 1012, 1017, 1019, 1020, 1022, 1029, 2178, 3971, 5891];
 
 const GRANTS = ["grants", "readWriteGrants", "permits", "jointGrants", "terms", "assignments", "earlyHandOver"];
 const WRITES = ["fencedWrites", "increments", "items", "registrations", "cacheChanges", "rounds"];

@@ -127,6 +127,8 @@ async function play(cluster: Cluster, load: Load) {
 
   world.note("HEALING all");
   nemesis.heal(machines);
+  // Each new leader starts the sessions' timeouts afresh, so a tiny counter could keep an abandoned one alive for ever.
+  for (const { settings } of machines) Object.assign(settings.zab, { counterMax: DEFAULT_SETTINGS.zab.counterMax });
   await finish(Promise.all([driving, write]), "every request ends once all is healed");
   const clients = await Promise.all(connecting);
   // A forced expiry may still wait in a peer that was cut off. A request queued behind it shows when it has landed.

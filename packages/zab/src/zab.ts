@@ -18,7 +18,7 @@ export interface ZabOptions {
   readonly stored: Stored;
   /** Called inside `takeWork`, when the application has applied every delivery so far. */
   readonly openSnapshot: () => SnapshotSource;
-  readonly limits?: Partial<Limits>;
+  readonly limits?: Limits;
 }
 
 /** A peer is looking until it is in sync with an established leader. */
@@ -46,8 +46,8 @@ export class Zab {
   /** What every linked peer was last told, or undefined when a notice is due regardless. */
   #announced: Notice | undefined;
 
-  constructor({ id, members, stored, openSnapshot, limits }: ZabOptions) {
-    this.#replica = new Replica(id, { ...DEFAULT_LIMITS, ...limits }, stored, openSnapshot);
+  constructor({ id, members, stored, openSnapshot, limits = DEFAULT_LIMITS }: ZabOptions) {
+    this.#replica = new Replica(id, limits, stored, openSnapshot);
     this.#configured = members;
     this.#compaction = new Compaction(this.#replica);
     this.#state = new Election(this.#replica, members);
