@@ -14,7 +14,7 @@ import { damaged, UnsupportedFormatError } from "./errors.ts";
 
 export const FORMAT_VERSION = 2;
 export const HEADER_BYTES = 16;
-const BLOCK_HEADER_BYTES = 12;
+export const BLOCK_HEADER_BYTES = 12;
 const MAGIC = 0x505a4f4f;
 
 function checksum(body: Uint8Array, salt: number, offset: number): number {
@@ -57,10 +57,15 @@ export class BlockWriter {
   /** In msgpack, with one write. */
   appendValue(value: unknown): void {
     lendEncoded(value, BLOCK_HEADER_BYTES, (block) => {
-      this.#describe(block.subarray(BLOCK_HEADER_BYTES), block);
-      this.#write(block);
+      this.appendBlock(block);
       return true;
     });
+  }
+
+  /** `block` starts with room for its header. */
+  appendBlock(block: Buffer): void {
+    this.#describe(block.subarray(BLOCK_HEADER_BYTES), block);
+    this.#write(block);
   }
 
   #describe(body: Uint8Array, header: Buffer): void {

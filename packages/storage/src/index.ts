@@ -7,7 +7,7 @@ export { DataDamagedError, DataDirLockedError, DataDirMismatchError, Unsupported
 export { type Inspection, inspect } from "./inspection.ts";
 export { isListening, listenAt, withSocketPath } from "./local-sockets.ts";
 export { type DirectoryLock, type EndedHolder, findHolders, type Holder, tryLockDirectory } from "./lock.ts";
-export { copyOpenSegment, packEntry, unpackEntry } from "./log.ts";
+export { copyOpenSegment, lendLogBlock, packEntry, unpackEntry } from "./log.ts";
 export { filesOf, MANIFEST_NAME, type Manifest, readManifest } from "./manifest.ts";
 export { MemoryDisk, type MemoryFiles } from "./memory-disk.ts";
 export { type Layout, type Recovery, type RecoveryOptions, recover } from "./recovery.ts";

@@ -11,8 +11,8 @@
  */
 import { crc32 } from "node:zlib";
 import type { Entry, Membership, Sighting, Write, Zxid } from "@pocketzoo/zab";
-import { BlockWriter, type ByteSink, type ByteSource, HEADER_BYTES } from "./blocks.ts";
-import { decode } from "./codec.ts";
+import { BLOCK_HEADER_BYTES, BlockWriter, type ByteSink, type ByteSource, HEADER_BYTES } from "./blocks.ts";
+import { decode, lendEncoded } from "./codec.ts";
 
 const MARK_BYTES = 8;
 export const FIRST_BLOCK_OFFSET: number = HEADER_BYTES + MARK_BYTES;
@@ -43,6 +43,14 @@ function toRecord(write: LogWrite): LogRecord {
   return write.kind === "truncate" ? [TRUNCATE, write.zxid] : [APPEND, write.committed, write.entries.map(packEntry)];
 }
 
+/** Encodes the writes as one block, for `Store.append`. Its bytes are valid until `use` returns. */
+export function lendLogBlock(writes: readonly LogWrite[], use: (block: Buffer, highestZxid: Zxid) => void): void {
+  lendEncoded(writes.map(toRecord), BLOCK_HEADER_BYTES, (block) => {
+    use(block, highestZxidOf(writes, 0n));
+    return true;
+  });
+}
+
 export function decodeLogBlock(body: Uint8Array): LogWrite[] {
   return decode<LogRecord[]>(body).map((record): LogWrite => {
     if (record[0] === SIGHTINGS) return { kind: "sightings", sightings: record[1] };
@@ -60,11 +68,13 @@ export function highestZxidOf(writes: readonly LogWrite[], highest: Zxid): Zxid 
   return result;
 }
 
+const MARK = Buffer.alloc(MARK_BYTES);
+const MARK_REACH = MARK.subarray(0, 4);
+
 export function writeMark(file: ByteSink, salt: number, reach: number): void {
-  const mark = Buffer.allocUnsafe(MARK_BYTES);
-  mark.writeUInt32BE(reach, 0);
-  mark.writeUInt32BE(crc32(mark.subarray(0, 4), salt), 4);
-  file.write(HEADER_BYTES, mark);
+  MARK.writeUInt32BE(reach, 0);
+  MARK.writeUInt32BE(crc32(MARK_REACH, salt), 4);
+  file.write(HEADER_BYTES, MARK);
 }
 
 /** Undefined if it is damaged. It lies within one sector, so a crash leaves either the old one or the new. */
@@ -133,15 +143,15 @@ export class SegmentWriter {
     return { salt: this.#blocks.salt, offset: this.#blocks.offset, highestZxid: this.highestZxid };
   }
 
-  /** Returns once the writes are durable. */
-  append(writes: readonly LogWrite[]): void {
+  /** Returns once the block is durable. */
+  append(block: Buffer, highestZxid: Zxid): void {
     const blocks = this.#blocks;
     const start = blocks.offset;
     writeMark(blocks.file, blocks.salt, start);
-    blocks.appendValue(writes.map(toRecord));
+    blocks.appendBlock(block);
     if (blocks.offset > this.#paddedTo && blocks.offset - start < SMALL_BLOCK_BYTES) this.#pad();
     blocks.file.sync();
-    this.highestZxid = highestZxidOf(writes, this.highestZxid);
+    if (highestZxid > this.highestZxid) this.highestZxid = highestZxid;
   }
 
   close(): void {

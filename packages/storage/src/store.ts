@@ -1,7 +1,7 @@
-import { invariant, type Write } from "@pocketzoo/zab";
+import { invariant, type Write, type Zxid } from "@pocketzoo/zab";
 import { BlockWriter } from "./blocks.ts";
 import type { Disk } from "./disk.ts";
-import { type LogWrite, SegmentWriter, startSegment } from "./log.ts";
+import { type LogWrite, lendLogBlock, SegmentWriter, startSegment } from "./log.ts";
 import {
   fileName,
   filesOf,
@@ -97,6 +97,12 @@ export class Store {
     this.#log(group);
   }
 
+  /** As `write`, for appends that `lendLogBlock` has encoded, perhaps on another thread. It fills in the block's header. */
+  append(block: Buffer, highestZxid: Zxid): void {
+    const segment = this.#segment && this.#segment.bytes < this.#segmentBytes ? this.#segment : this.#startSegment();
+    segment.append(block, highestZxid);
+  }
+
   /** The names of the files that the next start needs. */
   get files(): string[] {
     return [MANIFEST_NAME, ...filesOf(this.#manifest)];
@@ -125,9 +131,7 @@ export class Store {
   }
 
   #log(group: readonly LogWrite[]): void {
-    if (group.length === 0) return;
-    const segment = this.#segment && this.#segment.bytes < this.#segmentBytes ? this.#segment : this.#startSegment();
-    segment.append(group);
+    if (group.length > 0) lendLogBlock(group, (block, highestZxid) => this.append(block, highestZxid));
   }
 
   #startSegment(): SegmentWriter {

@@ -139,9 +139,14 @@ export class History {
     }
   }
 
+  /** It searches back from the end in growing steps, since nearly every zxid is one of the last few. */
   #indexAfter(zxid: Zxid): number {
-    let low = this.#first;
     let high = this.#entries.length;
+    let low = high;
+    for (let step = 1; low > this.#first && (this.#entries[low - 1] as Entry).zxid > zxid; step *= 2) {
+      high = low - 1;
+      low = Math.max(this.#first, low - step);
+    }
     while (low < high) {
       const middle = (low + high) >>> 1;
       if ((this.#entries[middle] as Entry).zxid <= zxid) low = middle + 1;

@@ -3,6 +3,7 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { monotonicMs } from "@pocketzoo/protocol";
 import { decode, RetryingDisk, Store } from "@pocketzoo/storage";
+import type { Zxid } from "@pocketzoo/zab";
 import { toFailure } from "../../errors.ts";
 import type { DiskBoot, DiskOpening, FromDisk } from "./messages.ts";
 
@@ -33,22 +34,25 @@ function measure(): void {
   if (space) post(space);
 }
 
-function write(length: number, memoryPort: MessagePort): void {
-  const startedAtMs = monotonicMs();
+function write(length: number, blockZxid: Zxid, memoryPort: MessagePort): void {
   if (length > shared.length) shared = Buffer.from(receiveMessageOnPort(memoryPort)?.message as SharedArrayBuffer);
-  store.write(decode(shared.subarray(0, length)));
-  post(monotonicMs() - startedAtMs);
+  const bytes = shared.subarray(0, length);
+  if (blockZxid > 0n) store.append(bytes, blockZxid);
+  else store.write(decode(bytes));
   unmeasuredBytesLeft -= length;
 }
 
 /** It never returns to the event loop: waking from a futex costs less than a message does. */
-function run({ layout, pendingBytes, memoryPort }: DiskOpening): never {
+function run({ layout, pendingBytes, blockZxid, memoryPort }: DiskOpening): never {
   store = new Store(new RetryingDisk(dataDir, dataLogDir), layout);
-  for (;;) {
-    if (unmeasuredBytesLeft < 0 || monotonicMs() >= measureAtMs) measure();
+  for (let nowMs = monotonicMs(); ; ) {
+    if (unmeasuredBytesLeft < 0 || nowMs >= measureAtMs) measure();
     Atomics.wait(pendingBytes, 0, 0, MEASURE_INTERVAL_MS);
     const length = Atomics.exchange(pendingBytes, 0, 0);
-    if (length > 0) write(length, memoryPort);
+    const startedAtMs = monotonicMs();
+    if (length > 0) write(length, blockZxid[0] as Zxid, memoryPort);
+    nowMs = monotonicMs();
+    if (length > 0) post(nowMs - startedAtMs);
   }
 }
 

@@ -1,6 +1,6 @@
 import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
-import { type Disk, type Layout, lendEncoded, type Space, Store } from "@pocketzoo/storage";
-import type { Write } from "@pocketzoo/zab";
+import { type Disk, type Layout, lendEncoded, lendLogBlock, type Space, Store } from "@pocketzoo/storage";
+import type { Write, Zxid } from "@pocketzoo/zab";
 import { fromFailure } from "../../errors.ts";
 import type { DiskOpening, FromDisk } from "./messages.ts";
 
@@ -40,6 +40,7 @@ export class WorkerWriter implements DiskWriter {
   readonly #listener: DiskListener;
   readonly #fail: (error: unknown) => void;
   readonly #pendingBytes = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  readonly #blockZxid = new BigUint64Array(new SharedArrayBuffer(BigUint64Array.BYTES_PER_ELEMENT));
   #countAtWorker = 0;
   #waiting: Write[] = [];
   #shared = new Uint8Array(new SharedArrayBuffer(0));
@@ -51,7 +52,8 @@ export class WorkerWriter implements DiskWriter {
     this.#listener = listener;
     this.#fail = fail;
     worker.on("message", (reply: FromDisk) => this.#receive(reply));
-    worker.postMessage({ layout, pendingBytes: this.#pendingBytes, memoryPort } satisfies DiskOpening, [memoryPort]);
+    const opening: DiskOpening = { layout, pendingBytes: this.#pendingBytes, blockZxid: this.#blockZxid, memoryPort };
+    worker.postMessage(opening, [memoryPort]);
   }
 
   persist(writes: readonly Write[]): void {
@@ -67,17 +69,21 @@ export class WorkerWriter implements DiskWriter {
   }
 
   #sendWaiting(): void {
-    this.#countAtWorker = this.#waiting.length;
-    lendEncoded(this.#waiting.splice(0), 0, this.#share);
+    const writes = this.#waiting;
+    this.#waiting = [];
+    this.#countAtWorker = writes.length;
+    if (writes.every(appendsEntries)) lendLogBlock(writes, this.#share);
+    else lendEncoded(writes, 0, this.#share);
   }
 
   /** The memory is used again: the worker collects garbage so rarely that a buffer per request would pile up there. */
-  readonly #share = (bytes: Buffer): boolean => {
+  readonly #share = (bytes: Buffer, blockZxid: Zxid = 0n): boolean => {
     if (bytes.length > this.#shared.length) {
       this.#shared = new Uint8Array(new SharedArrayBuffer(2 * bytes.length));
       this.#memoryPort.postMessage(this.#shared.buffer);
     }
     this.#shared.set(bytes);
+    this.#blockZxid[0] = blockZxid;
     Atomics.store(this.#pendingBytes, 0, bytes.length);
     Atomics.notify(this.#pendingBytes, 0);
     return true;
@@ -95,4 +101,8 @@ export class WorkerWriter implements DiskWriter {
     else this.#onIdle?.();
     this.#listener.persisted(count, reply);
   }
+}
+
+function appendsEntries(write: Write): write is Extract<Write, { kind: "append" }> {
+  return write.kind === "append" && write.entries.length > 0;
 }

@@ -15,11 +15,13 @@ export interface DiskBoot extends Directories {
 /** Sent once, when the directory has been read. */
 export interface DiskOpening {
   readonly layout: Layout;
-  /** The length of the msgpack list of writes that waits in shared memory, or 0. The worker sleeps on it. */
+  /** The length of the group of writes that waits in shared memory, or 0. The worker sleeps on it. */
   readonly pendingBytes: Int32Array;
+  /** Appends wait there as a block of the log, and this is its highest zxid. It is 0 for a msgpack list of writes. */
+  readonly blockZxid: BigUint64Array;
   /** Carries that memory, whenever it grows. Deno cannot poll a worker's own port. */
   readonly memoryPort: MessagePort;
 }
 
-/** A number says that the list is durable, and how many milliseconds that took. */
+/** A number says that the group is durable, and how many milliseconds that took. */
 export type FromDisk = number | Space | { readonly failure: Failure };
