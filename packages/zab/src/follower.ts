@@ -92,6 +92,7 @@ export class Follower {
         for (const entry of message.entries) this.#received(entryBytes(entry));
         replica.history.commit(message.committed);
         if (message.durable) replica.witness.see(this.#leaderDiskId, { epoch: this.#epoch, zxid: message.durable });
+        replica.heldByAll = message.heldByAll ?? 0n;
         break;
       case "newLeader":
         // Ordered after the history: the other way round, a crash could leave an old history with a winning vote.

@@ -5,7 +5,7 @@ import type { FollowerMessage, Notice } from "./messages.ts";
 import { canReach, isOneStep, type LivePeers, reseatingStep, stepTowards } from "./reconfiguration.ts";
 import type { Replica } from "./replica.ts";
 import { type Ensemble, isFounder } from "./stored.ts";
-import { comparePositions, counterAfter, makeZxid, type Position, type Zxid } from "./zxid.ts";
+import { comparePositions, counterAfter, earlier, makeZxid, type Position, type Zxid } from "./zxid.ts";
 
 export type ReconfigurationProblem = "in progress" | "no quorum";
 
@@ -33,6 +33,8 @@ export class Leader {
   #isCurrentEpochDurable = false;
   /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
   #stuckTicks = 0;
+  /** The membership that was found to need no change, until another peer catches up. */
+  #restingMembership: Membership | undefined;
 
   constructor(
     replica: Replica,
@@ -77,7 +79,9 @@ export class Leader {
       learner.promise = message;
       return;
     }
+    if (!learner.isCaughtUp) this.#restingMembership = undefined;
     learner.acknowledge(message);
+    this.#replica.heldByAll = this.#heldByAll();
     if (message.isSynced) this.#replica.witness.see(learner.diskId, { epoch: this.#epoch, zxid: message.zxid });
   }
 
@@ -231,7 +235,7 @@ export class Leader {
     const { history, id, limits, record, work } = this.#replica;
     const membership = this.#membership;
     if (history.isChangingMembership || !membership.goal) this.#stuckTicks = 0;
-    if (history.isChangingMembership) return;
+    if (history.isChangingMembership || membership === this.#restingMembership) return;
     if (!isSeated(membership, record.diskId)) {
       this.resignation = "it is no longer a voter";
       return;
@@ -255,7 +259,19 @@ export class Leader {
       if (step?.goal) this.propose(null, 1, step);
       else if (step) settle(step);
       else if (this.#stuckTicks > 2 * limits.failureTicks) settle({ ...membership, goal: null });
+    } else {
+      this.#restingMembership = membership;
     }
+  }
+
+  /** It stays where it was while a member is away. */
+  #heldByAll(): Zxid {
+    const { id, durableZxid, heldByAll } = this.#replica;
+    let held = durableZxid;
+    for (const member of this.#membership.members) {
+      if (member.id !== id) held = earlier(held, this.learners.get(member.id)?.acked ?? heldByAll);
+    }
+    return held;
   }
 
   #hasQuorum(selfAgrees: boolean, agrees: (learner: Learner) => boolean): boolean {

@@ -127,7 +127,8 @@ export class Learner {
     const isNews = committed > this.#sentCommitted;
     if (isNews) this.#sentCommitted = committed;
     if (isNews || entries.length > 0) {
-      this.#send({ type: "entries", entries, committed: this.#sentCommitted, durable: this.#replica.progress.zxid });
+      const { progress, heldByAll } = this.#replica;
+      this.#send({ type: "entries", entries, committed: this.#sentCommitted, durable: progress.zxid, heldByAll });
     }
     for (const entry of entries) this.#sentBytes += entryBytes(entry);
     this.#sent = sent;

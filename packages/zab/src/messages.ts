@@ -61,9 +61,15 @@ export type LeaderMessage =
   | { readonly type: "snapshotEnd" }
   /**
    * PROPOSAL and COMMIT in one; either part may bring nothing new. `committed` never falls, and holds once the receiver
-   * has it durably. `durable` is the zxid of the leader's own progress.
+   * has it durably. `durable` is the zxid of the leader's own progress. Every member has acknowledged `heldByAll`.
    */
-  | { readonly type: "entries"; readonly entries: readonly Entry[]; readonly committed: Zxid; readonly durable?: Zxid }
+  | {
+      readonly type: "entries";
+      readonly entries: readonly Entry[];
+      readonly committed: Zxid;
+      readonly durable?: Zxid;
+      readonly heldByAll?: Zxid;
+    }
   | { readonly type: "newLeader" }
   | { readonly type: "upToDate"; readonly committed: Zxid };
 

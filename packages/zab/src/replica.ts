@@ -25,6 +25,8 @@ export class Replica {
   /** Appended since the last snapshot was cut. */
   loggedBytes: number;
   snapshotBytes: number;
+  /** Every member has acknowledged the entries up to here, so none should need them again. */
+  heldByAll: Zxid = 0n;
 
   #history: History;
   #record: EpochRecord;

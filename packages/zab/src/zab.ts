@@ -33,6 +33,10 @@ export type Role = "looking" | "leading" | "following" | "observing";
 
 const NEWS = ["attempt", "state", "founding", "isCandidate", "vote"] as const;
 
+/** Little is kept of what every member holds. Entries that live long cost V8 a full collection every few megabytes. */
+const HELD_TAIL_SHARE = 1 / 64;
+const NO_LEARNERS: Leader["learners"] = new Map();
+
 interface Link {
   silentTicks: number;
   notice: Notice | undefined;
@@ -445,13 +449,14 @@ export class Zab {
   }
 
   #trim(): void {
-    const { history, limits } = this.#replica;
-    const learners = this.#state instanceof Leader ? [...this.#state.learners.values()] : [];
+    const { history, limits, heldByAll } = this.#replica;
+    const learners = this.#state instanceof Leader ? this.#state.learners : NO_LEARNERS;
     let needed = history.last;
-    for (const { sent } of learners) if (sent !== undefined && sent < needed) needed = sent;
+    for (const { sent } of learners.values()) if (sent !== undefined && sent < needed) needed = sent;
+    history.trim(earlier(needed, heldByAll), limits.tailBytes * HELD_TAIL_SHARE);
     history.trim(needed, limits.tailBytes);
     history.trim(history.last, limits.backlogBytesMax);
-    for (const { id, sent } of learners) if (sent !== undefined && sent < history.base) this.#drop(id);
+    for (const { id, sent } of learners.values()) if (sent !== undefined && sent < history.base) this.#drop(id);
   }
 
   #announce(): void {

@@ -28,6 +28,8 @@ import { Capacities, capacityOf, roomOf } from "./writes/capacities.ts";
 import { Sequencer } from "./writes/sequencer.ts";
 import { Submitter } from "./writes/submitter.ts";
 
+const QUICK_ENTRY_BYTES_MAX = 512;
+
 /**
  * A whole replica, without I/O: it joins ZAB, the links and a machine. A subclass adds whoever makes the requests.
  *
@@ -57,6 +59,8 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
   #space: Space | undefined;
   #goal: readonly Member[] = [];
   #onReconfigured: ((isReached: boolean) => void) | undefined;
+  /** Its clients are waiting, so it gets its messages first. */
+  #lastSubmitter: PeerId | undefined;
   #lastTickMs: number;
   #isClosed = false;
 
@@ -225,6 +229,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     switch (message.type) {
       case "submit":
         this.#sequencer?.take(message);
+        this.#lastSubmitter = from;
         break;
       case "activity":
         this.#sequencer?.receive(message);
@@ -270,6 +275,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     this.#applied = zab.delivered;
     this.#followRole();
     this.onTurnEnd?.();
+    this.#links.flush();
     if (this.#agent.endTurn()) this.turns.request();
     if (this.#sequencer?.caughtUp()) this.turns.request();
   }
@@ -279,10 +285,17 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     for (const peer of drops) this.#links.drop(peer, "it fell silent or too far behind");
     for (const { to, message } of sends) this.#links.send(to, message);
     if (writes.length > 0) this.environment.persist(writes);
-    this.#links.flush();
+    if (!this.#answersFirst(deliveries)) this.#links.flush(this.#lastSubmitter);
     for (const report of reports) noteReport(report, this.counters, this.environment);
     for (const delivery of deliveries) this.#apply(delivery);
     if (hasMore) this.turns.request();
+  }
+
+  /** Except that a follower answers its own clients before it acknowledges, when that takes no longer than sending does. */
+  #answersFirst(deliveries: readonly Delivery[]): boolean {
+    const [only] = deliveries;
+    if (this.#sequencer || this.submitter.isEmpty || deliveries.length > 1 || only?.kind !== "entry") return false;
+    return (only.entry.payload?.length ?? 0) <= QUICK_ENTRY_BYTES_MAX;
   }
 
   #apply(delivery: Delivery): void {

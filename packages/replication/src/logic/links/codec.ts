@@ -2,13 +2,14 @@
  * A link's frame is a msgpack array of `PeerMessage`s. Each is a map, except for the three that every write needs, which
  * as arrays cost half as much:
  *
- *   [0, committed, [[zxid, previous, payload, membership], ...], durable]   entries
- *   [1, zxid, isSynced, bytes]                                              ack
- *   [2, epoch, incarnation, sequence, runs, requests]                       submit
+ *   [0, committed, [[zxid, previous, payload, membership], ...], durable, heldByAll]   entries
+ *   [1, zxid, isSynced, bytes]                                                         ack
+ *   [2, epoch, incarnation, sequence, runs, requests]                                  submit
  */
 import { MarshallingError } from "@pocketzoo/protocol";
 import { decode, packEntry, unpackEntry } from "@pocketzoo/storage";
-import { isPeerMessage, type PeerMessage } from "./messages.ts";
+import { isMapMessage, membership, type PeerMessage } from "./messages.ts";
+import { bytes, count, flag, zxid } from "./shapes.ts";
 
 const ENTRIES = 0;
 const ACK = 1;
@@ -17,9 +18,7 @@ const SUBMIT = 2;
 /** Throws unless every message is well formed. */
 export function decodeMessages(bytes: Buffer): PeerMessage[] {
   const items = decode(bytes);
-  const messages = Array.isArray(items) ? items.filter(isCurrent).map(unpack) : undefined;
-  if (messages?.every(isPeerMessage)) return messages;
-  throw new MarshallingError("These are not peer messages.");
+  return Array.isArray(items) ? items.filter(isCurrent).map(unpack) : refuse();
 }
 
 /** Version 1 has two hints, which their receiver was always free to lose. */
@@ -31,7 +30,7 @@ function isCurrent(item: { type?: unknown } | null): boolean {
 export function packMessage(message: PeerMessage): unknown {
   switch (message.type) {
     case "entries":
-      return [ENTRIES, message.committed, message.entries.map(packEntry), message.durable];
+      return [ENTRIES, message.committed, message.entries.map(packEntry), message.durable, message.heldByAll];
     case "ack":
       return [ACK, message.zxid, message.isSynced, message.bytes];
     case "submit":
@@ -41,23 +40,47 @@ export function packMessage(message: PeerMessage): unknown {
   }
 }
 
-function unpack(item: unknown): unknown {
-  if (!Array.isArray(item)) return item;
+function unpack(item: unknown): PeerMessage {
+  if (!Array.isArray(item)) return isMapMessage(item) ? item : refuse();
   switch (item[0]) {
-    case ENTRIES:
-      return { type: "entries", committed: item[1], entries: item[2].map(unpackEntry), durable: item[3] };
-    case ACK:
-      return { type: "ack", zxid: item[1], isSynced: item[2], bytes: item[3] };
-    case SUBMIT:
-      return {
-        type: "submit",
-        epoch: item[1],
-        incarnation: item[2],
-        sequence: item[3],
-        runs: item[4],
-        requests: item[5],
-      };
+    case ENTRIES: {
+      const [, committed, entries, durable, heldByAll] = item;
+      if (!zxid(committed) || !isEntryList(entries) || !isOptionalZxid(durable) || !isOptionalZxid(heldByAll)) refuse();
+      return { type: "entries", committed, entries: entries.map(unpackEntry), durable, heldByAll };
+    }
+    case ACK: {
+      const [, acked, isSynced, receivedBytes] = item;
+      if (!zxid(acked) || !flag(isSynced) || !count(receivedBytes)) refuse();
+      return { type: "ack", zxid: acked, isSynced, bytes: receivedBytes };
+    }
+    case SUBMIT: {
+      const [, epoch, incarnation, sequence, runs, requests] = item;
+      if (!count(epoch) || !count(incarnation) || !count(sequence) || !isRunList(runs) || !bytes(requests)) refuse();
+      return { type: "submit", epoch, incarnation, sequence, runs, requests };
+    }
     default:
-      return undefined;
+      return refuse();
   }
+}
+
+function isOptionalZxid(value: unknown): boolean {
+  return value === undefined || zxid(value);
+}
+
+function isEntryList(value: unknown): boolean {
+  const isEntry = (each: unknown): boolean =>
+    Array.isArray(each) &&
+    zxid(each[0]) &&
+    zxid(each[1]) &&
+    (each[2] === null || bytes(each[2])) &&
+    (each[3] === null || membership(each[3]));
+  return Array.isArray(value) && value.every(isEntry);
+}
+
+function isRunList(value: unknown): boolean {
+  return Array.isArray(value) && value.every((run) => Array.isArray(run) && count(run.at(-1)));
+}
+
+function refuse(): never {
+  throw new MarshallingError("These are not peer messages.");
 }

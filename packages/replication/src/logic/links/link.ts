@@ -1,9 +1,9 @@
 /** A link carries length-prefixed frames: a hello, as hello.ts describes, and then messages, as codec.ts does. */
 import { FrameSplitter, PREFIX_BYTES } from "@pocketzoo/protocol";
 import { lendEncoded } from "@pocketzoo/storage";
-import type { Entry, PeerId } from "@pocketzoo/zab";
+import type { PeerId } from "@pocketzoo/zab";
 import { decodeMessages, packMessage } from "./codec.ts";
-import { agreedVersion, encodeHello, HELLO_BYTES_MAX, type Hello, readHello } from "./hello.ts";
+import { agreedVersion, encodeHello, HELLO_BYTES_MAX, type Hello, LINK_VERSIONS, readHello } from "./hello.ts";
 import { type PeerMessage, versionOf } from "./messages.ts";
 import type { Wire, WireListener } from "./wire.ts";
 
@@ -29,8 +29,6 @@ export class Link implements WireListener {
   readonly #wire: Wire;
   readonly #input = new FrameSplitter(HELLO_BYTES_MAX);
   #queued: PeerMessage[] = [];
-  /** Those of the latest `entries` message. */
-  #lastEntries: Entry[] = [];
   #isClosed = false;
 
   constructor(wire: Wire, owner: LinkOwner, dialled?: PeerId) {
@@ -54,17 +52,9 @@ export class Link implements WireListener {
     this.#wire.write(encodeHello(hello));
   }
 
-  /** Consecutive `entries` travel as one message. One that the other peer's release does not know is dropped. */
+  /** A message that the other peer's release does not know is dropped. */
   send(message: PeerMessage): void {
-    if (versionOf(message) > (this.version ?? 0)) return;
-    if (message.type !== "entries") {
-      this.#queued.push(message);
-      return;
-    }
-    if (this.#queued.at(-1)?.type === "entries") this.#queued.pop();
-    else this.#lastEntries = [];
-    for (const entry of message.entries) this.#lastEntries.push(entry);
-    this.#queued.push({ ...message, entries: this.#lastEntries });
+    if (this.version === LINK_VERSIONS.newest || versionOf(message) <= (this.version ?? 0)) this.#queued.push(message);
   }
 
   flush(): void {

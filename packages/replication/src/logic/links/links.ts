@@ -130,7 +130,9 @@ export class Links implements LinkOwner {
     return this.#up.has(peer);
   }
 
-  flush(): void {
+  /** Sends what is queued, starting with the link to `first`. */
+  flush(first?: PeerId): void {
+    if (first !== undefined) this.#up.get(first)?.flush();
     for (const link of this.#up.values()) link.flush();
   }
 

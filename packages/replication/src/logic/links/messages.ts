@@ -46,7 +46,7 @@ export function versionOf({ type }: PeerMessage): number {
 
 const members = listOf(fields({ id: count, role: text, address: text, clientAddress: orNull(text) }));
 const seats = listOf(fields({ id: count, diskId: orNull(text) }));
-const membership = fields({
+export const membership: Check = fields({
   members,
   seats,
   goal: orNull(members),
@@ -57,10 +57,8 @@ const membership = fields({
 const epochs = listOf(fields({ epoch: count, previous: zxid, checksum: count }));
 const progress = { epoch: count, zxid };
 const position = { currentEpoch: count, lastZxid: zxid };
-const entry = fields({ zxid, previous: zxid, payload: orNull(bytes), membership: orNull(membership) });
-const run: Check = (value) => Array.isArray(value) && count(value.at(-1));
 
-const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
+const SHAPES: Record<Exclude<PeerMessage["type"], "entries" | "ack" | "submit">, Record<string, Check>> = {
   notice: {
     ...position,
     state: text,
@@ -77,7 +75,6 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
   claim: { ensembleId: text, membership },
   followerInfo: { leaderAttempt: count, attempt: count, diskId: text, isBound: flag, acceptedEpoch: count },
   ackEpoch: { position: fields(position), isNewPromise: flag },
-  ack: { zxid, isSynced: flag, bytes: count },
   leaderInfo: {
     attempt: count,
     epoch: count,
@@ -88,10 +85,8 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
   snapshotBegin: { checkpoint: fields({ zxid, membership: orNull(membership), epochs: optional(epochs) }) },
   snapshotChunk: { chunk: bytes },
   snapshotEnd: {},
-  entries: { entries: listOf(entry), committed: zxid, durable: optional(zxid) },
   newLeader: {},
   upToDate: { committed: zxid },
-  submit: { epoch: count, incarnation: count, sequence: count, runs: listOf(run), requests: bytes },
   activity: { sessionIds: listOf(count) },
   directions: { members },
   ...MEMBERSHIP_SHAPES,
@@ -100,6 +95,7 @@ const SHAPES: Record<PeerMessage["type"], Record<string, Check>> = {
 
 const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, fields(shape)]));
 
-export function isPeerMessage(value: unknown): value is PeerMessage {
+/** Whether it is one of the messages that travel as maps. */
+export function isMapMessage(value: unknown): value is PeerMessage {
   return CHECKS.get((value as PeerMessage | null | undefined)?.type)?.(value) ?? false;
 }

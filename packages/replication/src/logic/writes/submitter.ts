@@ -68,7 +68,7 @@ export class Submitter<Waiter> {
 
   /** The request is `source` from `start` to `end`. Those in a row are copied as one, and share one `context` object. */
   submit(context: Context, waiter: Waiter, source: Buffer, start = 0, end: number = source.length): void {
-    const run = this.#runs[this.#runs.length - 1];
+    const run = this.#runs.at(-1);
     if (run?.context === context) run.count++;
     else this.#runs.push({ context, count: 1 });
     const uncopied = this.#uncopied;

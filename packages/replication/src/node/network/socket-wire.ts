@@ -13,11 +13,7 @@ export class SocketWire implements Wire {
     let cause: Error | undefined;
     this.#socket = socket;
     socket.setNoDelay(true);
-    socket.on("data", (bytes: Buffer) => {
-      // Asking for more now spares the stream a tick of its own to do that.
-      socket.read(0);
-      this.listener.received(bytes);
-    });
+    socket.on("data", (bytes: Buffer) => this.listener.received(bytes));
     socket.on("drain", () => this.listener.drained());
     socket.on("end", () => this.listener.closed());
     socket.on("close", () => this.listener.closed(cause));
