@@ -22,8 +22,13 @@ export const queueMicrotask: (task: () => void) => void = thread.queueMicrotask;
 /** In place of `performance.now`. Each thread may have its own origin. */
 export const monotonicMs: () => number = performance.now.bind(performance);
 
+let dateNow: (() => number) | undefined;
+
 /** In place of `Date.now`. A new context has a `Date` of its own. */
-export const wallMs: () => number = runInNewContext("Date.now");
+export function wallMs(): number {
+  dateNow ??= runInNewContext("Date.now") as () => number;
+  return dateNow();
+}
 
 const { timeOrigin } = performance;
 
