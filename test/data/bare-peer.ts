@@ -57,6 +57,7 @@ export class BarePeer {
       wallMs: () => 1_800_000_000_000 + this.#nowMs,
       randomBytes: (length) => random.bytes(length),
       defer: (task) => this.#tasks.push(task),
+      setTimer: (_, task) => this.#tasks.push(task),
       dial: () => new RecordingWire(),
       persist: (writes) => {
         this.#store.write(writes);

@@ -63,6 +63,7 @@ export class Machine {
       wallMs: () => process.wallMs(),
       randomBytes: (length) => world.random.bytes(length),
       defer: (task) => world.after(world.random.next() * 0.2, () => process.run(() => this.#guard(task))),
+      setTimer: (delayMs, task) => void process.setTimer(delayMs, task),
       dial: (id, address) => this.#cluster.dialPeer(process, id, address),
       discover: (done) => this.#cluster.discover?.(process, done),
       persist: (writes) => {

@@ -7,6 +7,7 @@ import { SESSION_BYTES } from "../store/sizes.ts";
 import type { Tree } from "../tree.ts";
 import { type Caller, NodeKind, type Session, type TreeSettings } from "../types.ts";
 import { ByteBudget } from "./byte-budget.ts";
+import { joinsLockQueue } from "./lock-queues.ts";
 import { NodeRules } from "./node-rules.ts";
 import { type Outcomes, Tag } from "./outcomes.ts";
 import { type PendingNode, PendingTree } from "./pending-tree.ts";
@@ -103,6 +104,11 @@ export class Planner {
     }
     if (code === ErrorCode.ok) this.#takeZxid();
     else this.answerWith(code);
+  }
+
+  /** Whether the caller gains nothing if this request commits before the next write does. Adds no outcome. */
+  canWait(opcode: number, body: Reader): boolean {
+    return joinsLockQueue(this.#pending, opcode, body);
   }
 
   /** Returns the new session's id, which is above every earlier one. */

@@ -21,6 +21,11 @@ function hexOf(sessionId: number): string {
   return `0x${sessionId.toString(16)}`;
 }
 
+/** Returns the opcode of the next frame, and points `body` at what follows that. */
+function nextRequest(frames: Reader, body: Reader): number {
+  return body.reset(frames.source, frames.skip(frames.int()) + XID_BYTES, frames.offset).int();
+}
+
 export function contextOf({ sessionId, connectionId, identities }: Caller): Context {
   return [sessionId, connectionId, identities];
 }
@@ -78,10 +83,16 @@ export class TreePreparer implements Preparer {
       const caller: Caller = { sessionId, connectionId, identities };
       this.#expiry.touch(sessionId);
       for (let planned = 0; planned < count; planned++) {
-        body.reset(requests, frames.skip(frames.int()) + XID_BYTES, frames.offset);
-        this.#plan(caller, body.int(), body);
+        this.#plan(caller, nextRequest(frames, body), body);
       }
     }
+  }
+
+  canWait({ requests }: Submission): boolean {
+    const frames = new Reader(requests);
+    const body = new Reader();
+    while (frames.remaining > 0) if (!this.#planner.canWait(nextRequest(frames, body), body)) return false;
+    return true;
   }
 
   addOwn(countMax: number): number {

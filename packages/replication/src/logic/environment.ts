@@ -22,6 +22,8 @@ export interface Environment {
   randomBytes(length: number): Buffer;
   /** Runs `task` after the input that has already arrived. */
   defer(task: () => void): void;
+  /** For waits much shorter than a tick. */
+  setTimer(delayMs: number, task: () => void): void;
   /** Writes may start at once. A failure is reported to the listener, later. */
   dial(id: PeerId, address: string): Wire;
   /** With discovery. It calls `done` once, later, and within seconds. */

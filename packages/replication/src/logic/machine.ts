@@ -33,6 +33,8 @@ export interface Preparer {
   /** Adds one outcome for each request. */
   add(submission: Submission): void;
   finish(): unknown[];
+  /** Whether its requests may wait a moment for others, rather than take a sync that those would have to wait for. */
+  canWait?(submission: Submission): boolean;
   /** It has outcomes of its own to add, such as the expiry of a session. */
   readonly hasOwnOutcomes?: boolean;
   /** Returns how many it added. */

@@ -338,6 +338,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
         machine: this.#machine,
         capacities: this.#capacities,
         environment,
+        turns: this.turns,
         counters: this.counters,
         batchOutcomesMax,
       };

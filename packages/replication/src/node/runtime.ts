@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Worker } from "node:worker_threads";
-import { clearInterval, monotonicMs, setImmediate, setInterval, wallMs } from "@pocketzoo/protocol";
+import { clearInterval, monotonicMs, setImmediate, setInterval, setTimeout, wallMs } from "@pocketzoo/protocol";
 import { DirectoryDisk, type Disk, type Layout, MemoryDisk, type MemoryFiles } from "@pocketzoo/storage";
 import { DISK_WORKER_SOURCE } from "../generated/worker-source.ts";
 import type { Environment } from "../logic/environment.ts";
@@ -58,6 +58,7 @@ export class Runtime {
       wallMs,
       randomBytes,
       defer: setImmediate,
+      setTimer: (delayMs, task) => void setTimeout(task, delayMs),
       dial: (id, address) => this.network.dial(id, address),
       discover: discover && ((done) => void this.network.list(discover).then(done)),
       persist: (writes) => this.#writer?.persist(writes),

@@ -6,6 +6,7 @@ import type { Hint, Submission } from "../links/messages.ts";
 import type { Machine, Preparer, Term } from "../machine.ts";
 import { isAutomatic } from "../membership/addresses.ts";
 import type { Counters } from "../reporting/counters.ts";
+import type { Turns } from "../turns.ts";
 import type { Batch, Origin } from "./batch.ts";
 import type { Capacities } from "./capacities.ts";
 
@@ -15,12 +16,16 @@ const SMALL_BATCHES_IN_FLIGHT_MAX = 2;
 /** A batch costs every peer a message, so fewer request bytes than this make a small one. */
 const BATCH_REQUEST_BYTES_MIN = 32 * 1024;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
+/** A submission that can wait is held for as long as a commit takes, if that is within these bounds. */
+const HOLD_MS_MIN = 1;
+const HOLD_MS_MAX = 10;
 const REFUSAL_LOG_INTERVAL_MS = 10_000;
 
 interface Parts {
   readonly zab: Zab;
   readonly machine: Pick<Machine<never>, "prepare" | "bytes">;
-  readonly environment: Pick<Environment, "monotonicMs" | "log">;
+  readonly environment: Pick<Environment, "monotonicMs" | "setTimer" | "log">;
+  readonly turns: Turns;
   readonly capacities: Capacities;
   readonly counters: Pick<Counters, "commitLatency" | "proposalBytes">;
   readonly batchOutcomesMax: number;
@@ -33,6 +38,9 @@ export class Sequencer implements Term {
   #preparedAtMs = 0;
   readonly #waiting = new Queue<Submission>();
   #waitingBytes = 0;
+  /** The first of the waiting submissions, while all of them are held for another to share their sync. */
+  #held: Submission | undefined;
+  #lastCommitMs = 0;
   /** The highest sequence number taken from each incarnation. */
   readonly #taken = new Map<number, number>();
   readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
@@ -61,6 +69,9 @@ export class Sequencer implements Term {
     const { epoch, incarnation, sequence } = submission;
     if (epoch !== this.#parts.zab.establishedEpoch || sequence <= (this.#taken.get(incarnation) ?? 0)) return;
     this.#taken.set(incarnation, sequence);
+    const mayHold = this.#lastCommitMs >= HOLD_MS_MIN && (this.#held || this.#waiting.length === 0);
+    if (!mayHold || !this.#preparer?.canWait?.(submission)) this.#held = undefined;
+    else if (!this.#held) this.#hold(submission);
     this.#waiting.push(submission);
     this.#waitingBytes += submission.requests.length;
   }
@@ -83,7 +94,8 @@ export class Sequencer implements Term {
   caughtUp(): boolean {
     const { zab, counters, environment } = this.#parts;
     for (let next = this.#inFlight.peek(); next && next.zxid <= zab.committed; next = this.#inFlight.peek()) {
-      counters.commitLatency.observe(environment.monotonicMs() - next.proposedAtMs);
+      this.#lastCommitMs = environment.monotonicMs() - next.proposedAtMs;
+      counters.commitLatency.observe(this.#lastCommitMs);
       this.#inFlight.shift();
     }
     return (this.#areSubmissionsDue() || this.#areOwnOutcomesDue()) && zab.canPropose;
@@ -100,8 +112,17 @@ export class Sequencer implements Term {
       this.#proposeBatch(preparer, () => [[0, 0, preparer.addOwn?.(batchOutcomesMax) ?? 0]]);
   }
 
+  #hold(submission: Submission): void {
+    this.#held = submission;
+    this.#parts.environment.setTimer(Math.min(Math.ceil(this.#lastCommitMs), HOLD_MS_MAX), () => {
+      if (this.#held !== submission) return;
+      this.#held = undefined;
+      this.#parts.turns.request();
+    });
+  }
+
   #areSubmissionsDue(): boolean {
-    if (this.#waiting.length === 0 || this.#inFlight.length >= BATCHES_IN_FLIGHT_MAX) return false;
+    if (this.#waiting.length === 0 || this.#held || this.#inFlight.length >= BATCHES_IN_FLIGHT_MAX) return false;
     if (this.#awaitsOwnChange()) return false;
     return this.#inFlight.length < SMALL_BATCHES_IN_FLIGHT_MAX || this.#waitingBytes >= BATCH_REQUEST_BYTES_MIN;
   }
