@@ -300,7 +300,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
 
   #apply(delivery: Delivery): void {
     if (delivery.kind === "entry") {
-      applyEntry(this.#machine, delivery.entry, this.submitter);
+      applyEntry(this.#machine, delivery.entry, this.submitter, this.#sequencer?.takeBatch(delivery.entry));
       if (delivery.entry.membership) this.#membershipApplied(delivery.entry.membership);
     } else if (delivery.kind === "snapshotBegin") {
       this.#incoming = this.#machine.restore();

@@ -9,13 +9,18 @@ export type Origin = [incarnation: number, sequence: number, count: number];
 /** The payload of an entry, in msgpack. This is a stored format. */
 export type Batch = [origins: Origin[], ...body: unknown[]];
 
-/** With a submitter, its own requests are answered as they are applied. */
-export function applyEntry<Waiter>(machine: Machine<Waiter>, entry: Entry, submitter?: Submitter<Waiter>): void {
+/** With a submitter, its own requests are answered as they are applied. A `batch` spares decoding the entry's payload. */
+export function applyEntry<Waiter>(
+  machine: Machine<Waiter>,
+  entry: Entry,
+  submitter?: Submitter<Waiter>,
+  batch?: Batch,
+): void {
   if (!entry.payload) {
     machine.applyMembership?.(entry);
     return;
   }
-  const [origins, ...body] = decode<Batch>(entry.payload);
+  const [origins, ...body] = batch ?? decode<Batch>(entry.payload);
   machine.beginBatch(body, entry);
   for (const [incarnation, sequence, count] of origins) {
     if (incarnation === submitter?.incarnation) {

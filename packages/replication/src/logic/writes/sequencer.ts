@@ -1,6 +1,6 @@
 import { Queue } from "@pocketzoo/protocol";
 import { encode } from "@pocketzoo/storage";
-import type { Member, Membership, ReconfigurationProblem, Zab, Zxid } from "@pocketzoo/zab";
+import type { Entry, Member, Membership, ReconfigurationProblem, Zab, Zxid } from "@pocketzoo/zab";
 import type { Environment } from "../environment.ts";
 import type { Hint, Submission } from "../links/messages.ts";
 import type { Machine, Preparer, Term } from "../machine.ts";
@@ -44,6 +44,7 @@ export class Sequencer implements Term {
   /** The highest sequence number taken from each incarnation. */
   readonly #taken = new Map<number, number>();
   readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
+  readonly #unapplied = new Queue<{ readonly payload: Uint8Array; readonly batch: Batch }>();
   /** Set while the open batch holds an accepted change of membership. */
   #goal: readonly Member[] | undefined;
   #loggedRefusals = { count: 0, atMs: Number.NEGATIVE_INFINITY };
@@ -88,6 +89,11 @@ export class Sequencer implements Term {
     if (count === this.#loggedRefusals.count || nowMs - this.#loggedRefusals.atMs < REFUSAL_LOG_INTERVAL_MS) return;
     this.#loggedRefusals = { count, atMs: nowMs };
     environment.log("warn", `Refused a write: ${this.#parts.capacities.explain(machine.bytes ?? 0)}`);
+  }
+
+  /** For applying an entry: its batch, if it was proposed here. */
+  takeBatch({ payload }: Entry): Batch | undefined {
+    return this.#unapplied.peek()?.payload === payload ? this.#unapplied.shift()?.batch : undefined;
   }
 
   /** Notes what has committed. Returns whether there is something to propose. */
@@ -149,6 +155,7 @@ export class Sequencer implements Term {
     this.#countProposal(payload.length);
     zab.propose(payload, span, this.#goal);
     this.#goal = undefined;
+    this.#unapplied.push({ payload, batch });
     this.#inFlight.push({ zxid: first + BigInt(span - 1), proposedAtMs: environment.monotonicMs() });
   }
 
