@@ -23,6 +23,7 @@ const PLUMBING = new Set([
   "integer",
   "list",
   "must",
+  "partitionPoint",
   "nodeRuntime",
   "now",
   "onAbort",

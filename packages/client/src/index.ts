@@ -37,6 +37,7 @@ export {
   Permission,
   PocketzooError,
   parentPath,
+  partitionPoint,
   QuotaExceededError,
   ReconfigDisabledError,
   ReconfigInProgressError,

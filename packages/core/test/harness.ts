@@ -96,6 +96,8 @@ function readBody(opcode, reply) {
     case "getChildren":
     case "getEphemerals":
       return { names: readStrings(reply).sort() };
+    case "listChildren":
+      return { names: readStrings(reply), hasMore: reply.bool() };
     case "getChildren2":
       return { names: readStrings(reply).sort(), stat: readStat(reply) };
     case "getAllChildrenNumber":

@@ -1,6 +1,7 @@
 export * from "./aborts.ts";
 export * from "./addresses.ts";
 export * from "./arguments.ts";
+export * from "./binary-search.ts";
 export * from "./callbacks.ts";
 export * from "./channel.ts";
 export * from "./clock.ts";

@@ -22,7 +22,7 @@ const LIST_RULES: Rules<ListOptions> = {
   signal: abortSignal,
 };
 
-/** Each page costs the server a pass over the children, so pages double from this size. */
+/** A reader may want only the first few. For the full pages that follow, the server reads ahead. */
 const FIRST_PAGE_NAMES = 1000;
 
 const LIST_CHILDREN: RequestType<{ after: string; count: number }, Page> = {
@@ -39,7 +39,7 @@ export async function* listChildren(
 ): AsyncGenerator<string, void, undefined> {
   const { after: first = "", signal } = checkOptions(options, LIST_RULES);
   checkPath(path);
-  for (let after = first, count = FIRST_PAGE_NAMES; ; count = Math.min(2 * count, PAGE_NAMES_MAX)) {
+  for (let after = first, count = FIRST_PAGE_NAMES; ; count = PAGE_NAMES_MAX) {
     const { names, hasMore } = await fetchPage(await links.current(signal), path, after, count, signal);
     for (const name of names) {
       signal?.throwIfAborted();

@@ -1,7 +1,6 @@
 import { parentPath } from "@pocketzoo/protocol";
 import { OPEN_ACL_ID } from "../store/acl-table.ts";
 import { type NodeStore, STAT_BYTES } from "../store/node-store.ts";
-import { putText } from "../store/path-table.ts";
 import type { State } from "../store/state.ts";
 import { ChangeRecord, Field, HEADER_BYTES, RecordKind } from "./change-record.ts";
 
@@ -86,7 +85,7 @@ export class History {
     const hasValue = kind !== RecordKind.deleted && kind !== RecordKind.aclOfParent;
     const pathBytes = store.pathBytes(slot);
     const valueBytes = hasValue ? 4 + (data?.length ?? 0) + STAT_BYTES : 0;
-    const length = HEADER_BYTES + 4 * guards.length + 8 + pathBytes + valueBytes;
+    const length = HEADER_BYTES + 4 * guards.length + 8 + pathBytes.length + valueBytes;
     if (length > this.#newest.freeBytes) this.#addSegment(length);
     const segment = this.#newest;
     const { bytes, view, length: start } = segment;
@@ -105,10 +104,10 @@ export class History {
       view.setInt32(at + 4, this.#retain(guards[index + 1] as number));
     }
     view.setInt32(at, kind);
-    view.setInt32(at + 4, pathBytes);
-    putText(bytes, at + 8, path, pathBytes);
+    view.setInt32(at + 4, pathBytes.length);
+    pathBytes.copyTo(bytes, at + 8);
     if (hasValue) {
-      at += 8 + pathBytes;
+      at += 8 + pathBytes.length;
       view.setInt32(at, data?.length ?? -1);
       if (data) bytes.set(data, at + 4);
       store.copyStat(view, start + length - STAT_BYTES, slot);

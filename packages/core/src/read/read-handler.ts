@@ -26,10 +26,11 @@ import {
 } from "../replies.ts";
 import { readMulti, readPath } from "../requests.ts";
 import type { NodeStore } from "../store/node-store.ts";
+import { PathBytes } from "../store/path-bytes.ts";
 import { NONE } from "../store/path-index.ts";
 import type { State } from "../store/state.ts";
 import type { Client, TreeSettings, TxnHeader } from "../types.ts";
-import { writeChildPage } from "./child-pages.ts";
+import { ChildPages } from "./child-pages.ts";
 import { WATCH_KINDS, type Watches, WatchKind } from "./watches.ts";
 
 const LOCAL_OPCODES = new Set<number>([
@@ -56,7 +57,7 @@ const LOCAL_OPCODES = new Set<number>([
 
 /** Whether `Tree.answer` takes this opcode. */
 export function isLocalOpcode(opcode: number): boolean {
-  return LOCAL_OPCODES.has(opcode);
+  return opcode === Opcode.getData || LOCAL_OPCODES.has(opcode);
 }
 
 /** A short multiRead can name one large node many times. It is refused once its reply has passed this size. */
@@ -97,6 +98,8 @@ export class ReadHandler {
   readonly #store: NodeStore;
   readonly #watches: Watches;
   readonly #feeds: Feeds;
+  readonly #childPages: ChildPages;
+  readonly #path = new PathBytes();
 
   constructor(settings: TreeSettings, state: State, watches: Watches, feeds: Feeds) {
     this.#settings = settings;
@@ -104,6 +107,7 @@ export class ReadHandler {
     this.#store = state.store;
     this.#watches = watches;
     this.#feeds = feeds;
+    this.#childPages = new ChildPages(state.store);
   }
 
   answer(client: Client, xid: number, opcode: number, body: Reader): void {
@@ -136,10 +140,10 @@ export class ReadHandler {
       case Opcode.exists:
       case Opcode.getChildren:
       case Opcode.getChildren2:
-        return this.#readNode(client, opcode, readPath(body), body.bool());
+        return this.#readNode(client, opcode, this.#path.read(body), body.bool());
       case Opcode.getAcl:
       case Opcode.getAllChildrenNumber:
-        return this.#readNode(client, opcode, readPath(body), false);
+        return this.#readNode(client, opcode, this.#path.read(body), false);
       case Opcode.ping:
         return ErrorCode.ok;
       case Opcode.multiRead:
@@ -174,20 +178,16 @@ export class ReadHandler {
     return this.#store.find(path === "" ? "/" : path);
   }
 
-  #readNode(client: Client, opcode: number, path: string, watch: boolean): ErrorCode {
-    if (opcode === Opcode.exists && path.includes("\0")) return ErrorCode.badArguments;
-    const slot = this.#find(path);
-    if (slot === NONE) {
-      if (opcode === Opcode.exists && path === EXTENSIONS_PATH) return ErrorCode.ok;
-      const isRefused = watch && opcode === Opcode.exists && !this.#watches.add(client, WatchKind.data, path);
-      return isRefused ? ErrorCode.quotaExceeded : ErrorCode.noNode;
-    }
+  #readNode(client: Client, opcode: number, path: PathBytes, watch: boolean): ErrorCode {
+    const slot = path.length > 0 ? this.#store.findBytes(path) : this.#find("");
+    if (slot === NONE)
+      return opcode === Opcode.exists ? this.#answerMissing(client, path.toString(), watch) : ErrorCode.noNode;
     const store = this.#store;
     const acl = store.acl(slot);
     const needed = opcode === Opcode.getAcl ? Permission.read | Permission.admin : Permission.read;
     if (!isAllowed(this.#settings, client, acl, needed)) return ErrorCode.noAuth;
     const listsChildren = opcode === Opcode.getChildren || opcode === Opcode.getChildren2;
-    if (watch && !this.#watches.add(client, listsChildren ? WatchKind.children : WatchKind.data, path)) {
+    if (watch && !this.#watches.add(client, listsChildren ? WatchKind.children : WatchKind.data, path.toString())) {
       return ErrorCode.quotaExceeded;
     }
     const { output } = client;
@@ -201,12 +201,19 @@ export class ReadHandler {
     return ErrorCode.ok;
   }
 
+  /** For exists, which alone can watch a missing node. */
+  #answerMissing(client: Client, path: string, watch: boolean): ErrorCode {
+    if (path.includes("\0")) return ErrorCode.badArguments;
+    if (path === EXTENSIONS_PATH) return ErrorCode.ok;
+    return watch && !this.#watches.add(client, WatchKind.data, path) ? ErrorCode.quotaExceeded : ErrorCode.noNode;
+  }
+
   #listChildren(client: Client, path: string, after: string, count: number): ErrorCode {
     if (count < 1 || count > PAGE_NAMES_MAX) return ErrorCode.badArguments;
     const slot = this.#find(path);
     if (slot === NONE) return ErrorCode.noNode;
     if (!isAllowed(this.#settings, client, this.#store.acl(slot), Permission.read)) return ErrorCode.noAuth;
-    writeChildPage(client.output, this.#store, slot, after, count);
+    this.#childPages.write(client.output, slot, after, count);
     return ErrorCode.ok;
   }
 
@@ -219,7 +226,7 @@ export class ReadHandler {
       const start = output.length;
       if (start > lengthMax) return ErrorCode.badArguments;
       writeMultiHeader(output, opcode);
-      const code = this.#readNode(client, opcode, path, false);
+      const code = this.#readNode(client, opcode, this.#path.encode(path), false);
       if (code === ErrorCode.ok) continue;
       output.rewind(start);
       writeMultiError(output, code);

@@ -1,7 +1,7 @@
 import { CONFIG_PATH, pathProblem, Reader, Writer } from "@pocketzoo/protocol";
-import { readPath } from "../requests.ts";
 import { asBuffer, encodeAcl } from "../store/acl-table.ts";
 import { writeNodeRecord } from "../store/node-store.ts";
+import { PathBytes } from "../store/path-bytes.ts";
 import { QUOTA_PATH, recount } from "../store/quota.ts";
 import { State } from "../store/state.ts";
 import { Tree } from "../tree.ts";
@@ -83,9 +83,13 @@ export class TreeLoader {
     const { store } = this.#state;
     const input = new Reader(bytesAt(slice, 1));
     const aclIds = slice.slice(2).map((_, index) => store.acls.acquire(bytesAt(slice, 2 + index)));
+    const path = new PathBytes();
     while (input.remaining > 0) {
-      const path = readPath(input);
-      store.readRecord(input, path, aclIds[input.int()] ?? malformed("a node names an ACL that is not there"));
+      store.readRecord(
+        input,
+        path.read(input),
+        aclIds[input.int()] ?? malformed("a node names an ACL that is not there"),
+      );
     }
     for (const id of aclIds) store.acls.release(id);
   }
@@ -106,6 +110,7 @@ export function importTree(
   const state = new State(settings);
   const { store } = state;
   const image = new Writer();
+  const path = new PathBytes();
   for (const record of records) {
     if (record.kind === NodeKind.ephemeral) continue;
     const problem = pathProblem(record.path);
@@ -113,7 +118,7 @@ export function importTree(
     writeNodeRecord(image.string(record.path), record);
     const input = new Reader(image.take());
     const aclId = store.acls.acquire(encodeAcl(record.acl));
-    store.readRecord(input, readPath(input), aclId);
+    store.readRecord(input, path.read(input), aclId);
     store.acls.release(aclId);
   }
   state.epoch = Number(zxid >> 32n);

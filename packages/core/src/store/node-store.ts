@@ -3,6 +3,7 @@ import { InconsistentTreeError, NodeKind, type NodeRecord, type TxnHeader } from
 import { AclTable, type StoredAcl } from "./acl-table.ts";
 import { BYTE_STORE_INTS, ByteStore } from "./byte-store.ts";
 import { ChildListCache } from "./child-list-cache.ts";
+import { PathBytes } from "./path-bytes.ts";
 import { NONE, PathIndex } from "./path-index.ts";
 import { PathTable } from "./path-table.ts";
 import { RecordTable } from "./record-table.ts";
@@ -78,8 +79,9 @@ export class NodeStore {
   readonly #data = new ByteStore(this.#records, DATA);
   readonly #paths = new PathTable(new ByteStore(this.#records, PATH));
   readonly #index: PathIndex;
+  readonly #key = new PathBytes();
   readonly #childLists = new ChildListCache((output, parent, count) =>
-    this.#paths.writeNames(output, this.#newestChildren(parent, count)),
+    this.#paths.writeNames(output, this.children(parent, count)),
   );
 
   constructor(hashSeed: number) {
@@ -105,6 +107,10 @@ export class NodeStore {
   }
 
   find(path: string): number {
+    return this.#index.find(this.#key.encode(path));
+  }
+
+  findBytes(path: PathBytes): number {
     return this.#index.find(path);
   }
 
@@ -113,16 +119,21 @@ export class NodeStore {
   }
 
   path(slot: number): string {
+    return this.#paths.get(slot).toString();
+  }
+
+  /** Valid until another path is read, or the store changes. */
+  pathBytes(slot: number): PathBytes {
     return this.#paths.get(slot);
   }
 
-  /** The length of its path in UTF-8. */
-  pathBytes(slot: number): number {
-    return this.#paths.bytes.length(slot);
+  /** Where its name starts among the bytes of its path. It is the same for all siblings. */
+  nameOffset(slot: number): number {
+    return this.#paths.nameOffset(slot);
   }
 
-  sortsAfter(slot: number, path: string): boolean {
-    return this.#paths.sortsAfter(slot, path);
+  nameSortsAfter(slot: number, nameOffset: number, name: string): boolean {
+    return this.#paths.sortsAfter(slot, nameOffset, name);
   }
 
   kind(slot: number): NodeKind {
@@ -148,6 +159,11 @@ export class NodeStore {
 
   owner(slot: number): number {
     return this.#records.getLong(slot, OWNER);
+  }
+
+  /** With its path, it tells this node from any other that there has been. */
+  czxid(slot: number): string {
+    return `${this.#records.get(slot, CZXID)}:${this.#records.get(slot, CZXID + 1)}`;
   }
 
   mtime(slot: number): number {
@@ -189,8 +205,14 @@ export class NodeStore {
     return this.#records.get(slot, NEXT_SIBLING);
   }
 
-  children(slot: number): number[] {
-    return this.#newestChildren(slot, this.childCount(slot));
+  /** The `count` newest, oldest first. */
+  children(parent: number, count: number = this.childCount(parent)): number[] {
+    const slots = new Array<number>(count);
+    for (let at = count - 1, child = this.#records.get(parent, FIRST_CHILD); at >= 0; at--) {
+      child = this.#records.get(child, PREVIOUS_SIBLING);
+      slots[at] = child;
+    }
+    return slots;
   }
 
   /** The node and its descendants, parents first. */
@@ -201,7 +223,7 @@ export class NodeStore {
   }
 
   insert(path: string, acl: StoredAcl, kind: NodeKind, owner: number, txn: TxnHeader): number {
-    const slot = this.#allocate(path);
+    const slot = this.#allocate(this.#key.encode(path));
     this.#setZxid(slot, CZXID, txn);
     this.#setZxid(slot, PZXID, txn);
     this.#records.setLong(slot, CTIME, txn.timeMs);
@@ -242,7 +264,7 @@ export class NodeStore {
     }
     this.#aclBytes -= this.aclBytes(slot);
     this.acls.release(this.aclId(slot));
-    this.#index.remove(this.path(slot));
+    this.#index.remove(this.#paths.get(slot));
     this.#paths.bytes.clear(slot);
     this.#slots.free(slot);
     // One removal lowers the allowed number of slots by two, so this runs at most twice.
@@ -323,13 +345,14 @@ export class NodeStore {
   }
 
   /** Adds the node whose record is next in `input`. It has no parent until `linkAll`. */
-  readRecord(input: Reader, path: string, aclId: number): void {
+  readRecord(input: Reader, path: PathBytes, aclId: number): void {
     const slot = this.#allocate(path);
     const page = this.#records.page(slot);
     const start = this.#records.start(slot);
     for (let field = 0; field < STORED_INTS; field++) page[start + field] = input.int();
     const kind = input.int();
-    if (kind !== (kind & 3)) throw new InconsistentTreeError(`${JSON.stringify(path)} has the unknown kind ${kind}.`);
+    if (kind !== (kind & 3))
+      throw new InconsistentTreeError(`${JSON.stringify(`${path}`)} has the unknown kind ${kind}.`);
     this.#classify(slot, this.acls.retain(aclId), kind as NodeKind);
     const length = input.int();
     this.#records.set(slot, IS_DATA_NULL, length === -1 ? 1 : 0);
@@ -353,12 +376,12 @@ export class NodeStore {
     throw new InconsistentTreeError(`${JSON.stringify(path)} has no parent that can hold it.`);
   }
 
-  #allocate(path: string): number {
-    if (path === "") throw new InconsistentTreeError("A node has the empty path.");
+  #allocate(path: PathBytes): number {
+    if (path.length === 0) throw new InconsistentTreeError("A node has the empty path.");
     const slot = this.#slots.allocate();
     this.#records.resize(this.slotLimit);
     this.#beforeChange(slot);
-    if (!this.#index.add(path, slot)) throw new InconsistentTreeError(`${JSON.stringify(path)} is created twice.`);
+    if (!this.#index.add(path, slot)) throw new InconsistentTreeError(`${JSON.stringify(`${path}`)} is created twice.`);
     this.#paths.set(slot, path);
     this.#records.set(slot, IS_DATA_NULL, 1);
     return slot;
@@ -378,7 +401,7 @@ export class NodeStore {
     for (const observer of this.observers) observer.beforeMove(from, to);
     this.onMove(from, to);
     const path = this.path(from);
-    this.#index.move(path, to);
+    this.#index.move(this.#paths.get(from), to);
     this.#records.move(from, to);
     this.#paths.bytes.moved(from, to);
     this.#data.moved(from, to);
@@ -404,16 +427,6 @@ export class NodeStore {
     const group = groupOf(kind, this.owner(slot));
     this.groups.set(group, (this.groups.get(group) ?? new Set<number>()).add(slot));
     if (kind === NodeKind.ephemeral) this.ephemeralCount++;
-  }
-
-  /** Oldest first. */
-  #newestChildren(parent: number, count: number): number[] {
-    const slots = new Array<number>(count);
-    for (let at = count - 1, child = this.#records.get(parent, FIRST_CHILD); at >= 0; at--) {
-      child = this.#records.get(child, PREVIOUS_SIBLING);
-      slots[at] = child;
-    }
-    return slots;
   }
 
   #join(previous: number, next: number): void {

@@ -1,3 +1,4 @@
+import type { PathBytes } from "./path-bytes.ts";
 import type { PathTable } from "./path-table.ts";
 
 /** No slot. */
@@ -28,13 +29,13 @@ export class PathIndex {
     this.#seed = seed | 0;
   }
 
-  find(path: string): number {
+  find(path: PathBytes): number {
     const at = this.#probe(path, this.#hash(path));
     return this.#buckets[at] === EMPTY ? NONE : (this.#buckets[at + 1] as number);
   }
 
   /** False if the path is there already. Otherwise the caller must then put it in the path table. */
-  add(path: string, slot: number): boolean {
+  add(path: PathBytes, slot: number): boolean {
     if (this.#count * BUCKET_INTS >= this.#buckets.length * LOAD_MAX) this.#rehash(2 * this.#buckets.length);
     const hash = this.#hash(path);
     const at = this.#probe(path, hash);
@@ -46,11 +47,11 @@ export class PathIndex {
   }
 
   /** Call it, like `remove`, before the path table changes. */
-  move(path: string, slot: number): void {
+  move(path: PathBytes, slot: number): void {
     this.#buckets[this.#probe(path, this.#hash(path)) + 1] = slot;
   }
 
-  remove(path: string): void {
+  remove(path: PathBytes): void {
     const buckets = this.#buckets;
     const mask = buckets.length - BUCKET_INTS;
     let gap = this.#probe(path, this.#hash(path));
@@ -68,10 +69,12 @@ export class PathIndex {
     if (bucketCount > BUCKETS_MIN && this.#count < bucketCount * LOAD_MIN) this.#rehash(buckets.length / 2);
   }
 
-  #hash(path: string): number {
+  /** Two bytes a step. With four, paths could be made that collide under every seed. */
+  #hash({ source, start, length }: PathBytes): number {
     let hash = this.#seed;
-    for (let at = 0; at < path.length; at++) {
-      hash = Math.imul(hash ^ path.charCodeAt(at), 0x9e3779b1);
+    for (let at = start, last = start + length - 1; at <= last; at += 2) {
+      const pair = (source[at] as number) | (at < last ? (source[at + 1] as number) << 8 : 0);
+      hash = Math.imul(hash ^ pair, 0x9e3779b1);
       hash ^= hash >>> 15;
     }
     // The lowest bit picks no bucket.
@@ -79,7 +82,7 @@ export class PathIndex {
   }
 
   /** The path's bucket, or the empty one where it belongs. */
-  #probe(path: string, hash: number): number {
+  #probe(path: PathBytes, hash: number): number {
     const buckets = this.#buckets;
     const mask = buckets.length - BUCKET_INTS;
     let at = hash & mask;

@@ -1,4 +1,4 @@
-import { partitionPoint } from "../common/binary-search.ts";
+import { partitionPoint } from "@pocketzoo/client";
 import { type Entry, isOwnedClaim, parseEntry } from "./layout.ts";
 
 /** Ranks are equal only where the sequence counter has stuck at its maximum. */

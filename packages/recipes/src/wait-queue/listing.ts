@@ -1,5 +1,4 @@
-import type { Stat } from "@pocketzoo/client";
-import { partitionPoint } from "../common/binary-search.ts";
+import { partitionPoint, type Stat } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { ALL_KINDS, CURATOR_PREFIX, type Role } from "./roles.ts";
 import { bySequence, isArrivalOrder, parseName, type SequentialName } from "./sequence.ts";

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { mock, test } from "node:test";
+import { Opcode, PAGE_NAMES_MAX } from "@pocketzoo/protocol";
+import { create, multi, remove, request, seeded, Zoo } from "./harness.ts";
+
+const page = (after, count) => request(Opcode.listChildren, (body) => body.string("/é").string(after).int(count));
+
+/** Sends the changes in multis, and keeps `names` equal to the children of /é. */
+function change(client, names, { created = [], deleted = [] }) {
+  const steps = [...deleted.map((name) => remove(`/é/${name}`)), ...created.map((name) => create(`/é/${name}`))];
+  for (let at = 0; at < steps.length; at += 1000) client.must(multi(steps.slice(at, at + 1000)));
+  for (const name of deleted) names.delete(name);
+  for (const name of created) names.add(name);
+}
+
+test("every page is of the children as they are now, whatever was read ahead", () => {
+  for (let seed = 1; seed <= 3; seed++) {
+    const { below, pick } = seeded(seed);
+    const client = new Zoo().connect();
+    const names = new Set();
+    const someNames = (count) => [
+      ...new Set(Array.from({ length: count }, () => `${pick(["a", "é", "\uf900"])}${below(20_000)}`)),
+    ];
+    client.must(create("/é"));
+    change(client, names, { created: someNames(30_000) });
+    for (let round = 0; round < 25; round++) {
+      if (round === 15) {
+        change(client, names, { deleted: [...names] });
+        client.must(remove("/é"), create("/é"));
+        change(client, names, { created: someNames(35_000) });
+      }
+      change(client, names, { deleted: someNames(pick([0, 0, 500])).filter((name) => names.has(name)) });
+      change(client, names, { created: someNames(pick([0, 0, 500])).filter((name) => !names.has(name)) });
+      const [after, count] = [pick(["", ...someNames(3)]), pick([1, 1000, PAGE_NAMES_MAX, PAGE_NAMES_MAX])];
+      const expected = [...names].filter((name) => name > after).sort();
+      const reply = client.send(page(after, count));
+      assert.deepEqual(
+        [reply.names, reply.hasMore],
+        [expected.slice(0, count), expected.length > count],
+        `seed ${seed}`,
+      );
+    }
+  }
+});
+
+test("a listing in full pages looks at each child a few times, not once for each page", () => {
+  const zoo = new Zoo();
+  const client = zoo.connect();
+  const names = new Set();
+  client.must(create("/é"));
+  change(client, names, { created: Array.from({ length: 125_000 }, (_, n) => `${(n * 7919) % 125_000}`) });
+  const passes = mock.method(zoo.tree.state.store, "children");
+  const listed = [];
+  for (let hasMore = true; hasMore; ) {
+    const reply = client.send(page(listed.at(-1) ?? "", PAGE_NAMES_MAX));
+    listed.push(...reply.names);
+    hasMore = reply.hasMore;
+  }
+  assert.deepEqual(listed, [...names].sort());
+  assert.equal(passes.mock.callCount(), 2);
+});
