@@ -1,7 +1,6 @@
 /** Every recipe, as a job that runs on any ensemble. */
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Client } from "@pocketzoo/client";
 import {
   type Assignment,
@@ -22,6 +21,7 @@ import {
   passBarrier,
   raiseBarrier,
   register,
+  schedule,
   shareWork,
   uniqueId,
   withLock,
@@ -40,13 +40,13 @@ import { mapValues, openSite, type Site, type Workload, workload } from "./harne
 const PERMITS = 4;
 const WORKERS = 4;
 
-/** A critical section that notices when it is overfull. It lasts one turn, so that an intruder has its chance. */
-export function room(capacity: number): (places?: number) => Promise<void> {
+/** A critical section that notices when it is overfull. Its holder reads a node and writes it back. */
+function room(capacity: number, path: string): (zk: Client, places?: number) => Promise<void> {
   let taken = 0;
-  return async (places = 1) => {
+  return async (zk, places = 1) => {
     taken += places;
     assert.ok(taken <= capacity, "no more hold it than may");
-    await nextTurn();
+    await zk.set(path, (await zk.get(path)).data);
     taken -= places;
   };
 }
@@ -87,19 +87,19 @@ function cacheLoad(open: (zk: Client, path: string) => Promise<NodeCache>, extra
 
 export const RECIPES: Record<string, Workload> = {
   lock: contest((root) => {
-    const visit = room(1);
-    return (zk) => withLock(zk, root, () => visit());
+    const visit = room(1, root);
+    return (zk) => withLock(zk, root, () => visit(zk));
   }),
 
   "read-write-lock": contest((root, size) => {
-    const visit = room(size);
+    const visit = room(size, root);
     return (zk, index) =>
-      index % 4 ? withReadLock(zk, root, () => visit()) : withWriteLock(zk, root, () => visit(size));
+      index % 4 ? withReadLock(zk, root, () => visit(zk)) : withWriteLock(zk, root, () => visit(zk, size));
   }),
 
   semaphore: contest((root) => {
-    const visit = room(PERMITS);
-    return (zk) => withPermit(zk, root, () => visit(), { permits: PERMITS });
+    const visit = room(PERMITS, root);
+    return (zk) => withPermit(zk, root, () => visit(zk), { permits: PERMITS });
   }),
 
   "several-locks": workload(8, "paths", async ({ zk, root }, size) => {
@@ -108,11 +108,11 @@ export const RECIPES: Record<string, Workload> = {
   }),
 
   election: contest((root) => {
-    const visit = room(1);
+    const visit = room(1, root);
     return async (zk) => {
       const candidate = await campaign(zk, root);
       await candidate.elected();
-      await visit();
+      await visit(zk);
       await candidate.close();
     };
   }),
@@ -239,6 +239,16 @@ export const RECIPES: Record<string, Workload> = {
       },
     };
   }),
+
+  schedule: workload(16, "jobs", async ({ zk, root }, size) => ({
+    run: () =>
+      inLanes(size, size, async (index) => {
+        const job = await schedule(zk, `${root}/job-${index}`, { everyMs: 1 }, () => zk.set(root, VALUE));
+        const [run] = await once(job as unknown as EventEmitter, "completed");
+        await job.close();
+        assert.equal(run.error, undefined);
+      }),
+  })),
 
   "node-cache": workload(16, "caches", async (site, size) => {
     const caches = await openEach(site, size, (zk) => cacheNode(zk, site.root));

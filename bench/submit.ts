@@ -75,7 +75,7 @@ export const submit: Group = {
       const peers = await tree(scope);
       const sides = [await replicas(scope, peers.paths), peers];
       const rows = [];
-      for (const lanes of [IN_FLIGHT, 1]) {
+      for (const lanes of [IN_FLIGHT, 10 * IN_FLIGHT, 1]) {
         const measure = ({ write }: Side) => closedLoop(lanes, during(settings.seconds), write);
         for (const side of sides) await measure(side);
         const [submits, sets = submits] = await inTurns(sides, measure);

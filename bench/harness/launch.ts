@@ -38,7 +38,12 @@ export async function launch(entry: string): Promise<void> {
   const name = entry.replace("/", "-").replace(/\.ts$/, "");
   const outdir = join(BENCH, "dist");
   const { files } = await bundle({
-    entryPoints: { [name]: join(BENCH, entry), host: join(BENCH, "guest", "host.ts") },
+    entryPoints: {
+      [name]: join(BENCH, entry),
+      host: join(BENCH, "guest", "host.ts"),
+      peer: join(BENCH, "distance", "peer.ts"),
+      relay: join(BENCH, "distance", "relay.ts"),
+    },
     outdir,
     format: "esm",
     // The build of msgpackr that the peer's workers carry.

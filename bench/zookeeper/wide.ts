@@ -2,41 +2,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newAuthority } from "../../test/interop/support/certificates.ts";
+import { atBothSizes } from "../harness/both-sizes.ts";
 import type { Cluster, Shape } from "../harness/cluster.ts";
 import { startWarm, warmPair } from "../harness/load.ts";
-import { inTurns } from "../harness/measure.ts";
-import { formatNumber, type Row } from "../harness/rows.ts";
+import type { Row } from "../harness/rows.ts";
 import type { Benchmark, Group } from "../harness/run.ts";
-import { Scope } from "../harness/scope.ts";
+import type { Scope } from "../harness/scope.ts";
 import { POCKETZOO, ZOOKEEPER } from "../harness/servers.ts";
-import { scaled, settings } from "../harness/settings.ts";
-import { type Job, mapValues, openSite, timeJob, type Workload } from "../harness/workload.ts";
+import { mapValues, openSite, type Workload } from "../harness/workload.ts";
 import { RECIPES } from "../recipes.ts";
 import { DATA_TOOLS, TREE_NODES } from "./data-tools.ts";
 import { listing, REQUESTS, SET_AND_GET } from "./requests.ts";
-
-const FACTOR = 10;
-
-/** `prepare` gives our job, and then ZooKeeper's if there is one. */
-async function atBothSizes(
-  name: string,
-  { usualSize, counts }: Omit<Workload, "prepare">,
-  prepare: (scope: Scope, size: number) => Promise<Job[]>,
-): Promise<Row[]> {
-  const measure = async (scope: Scope, size: number): Promise<Row> => {
-    const jobs = await prepare(scope, size);
-    for (const job of jobs) await timeJob(job, settings.seconds);
-    const [ours, zookeeper] = await inTurns(jobs, (job) => timeJob(job, settings.seconds / 8));
-    for (const job of jobs) await job.check?.();
-    return { name: `${name}, ${formatNumber(size)} ${counts}`, unit: "ms", ours, zookeeper };
-  };
-  const size = scaled(usualSize);
-  const usual = await Scope.run((scope) => measure(scope, size));
-  if (size === 0) return [usual];
-  const large = await Scope.run((scope) => measure(scope, size * FACTOR));
-  const growth = large.ours.value / usual.ours.value;
-  return [usual, { ...large, growth }];
-}
 
 /** The first session is on the same kind of member on both sides, since the leader would save it a hop. */
 function compare(name: string, workload: Workload, clusters: readonly Cluster[], shape?: Shape): Promise<Row[]> {

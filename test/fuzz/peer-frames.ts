@@ -33,7 +33,13 @@ const MESSAGES = [
   { type: "snapshotBegin", checkpoint: { zxid, membership } },
   { type: "snapshotChunk", chunk: bytes },
   { type: "snapshotEnd" },
-  { type: "entries", durable: 7n, entries: [{ zxid, previous: 0n, payload: bytes, membership }], committed: zxid },
+  {
+    type: "entries",
+    durable: 7n,
+    heldByAll: 1n,
+    entries: [{ zxid, previous: 0n, payload: bytes, membership }],
+    committed: zxid,
+  },
   { type: "newLeader" },
   { type: "upToDate", committed: zxid },
   {

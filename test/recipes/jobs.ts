@@ -140,15 +140,12 @@ export function jobStories(story: Story) {
     await job.close();
   });
 
-  story("a job whose node was deleted keeps its new record after its last replica", async ({ zk, until }) => {
+  story("a job on an election's node keeps its record after its last replica", async ({ zk, until }) => {
     const clock = { ms: 1 };
-    await zk.create("/job");
-    // Keeps the job waiting, so that it is the wait queue that makes the node again.
     const leader = await campaign(zk, "/job");
     await leader.elected();
     const job = await schedule(atTime(zk, clock), "/job", HOURLY, () => {});
-    const paths = [...(await holders(zk, "/job")).map(({ path }) => path), "/job"];
-    await Promise.all([zk.multi(paths.map((path) => ({ type: "delete", path }))), leader.close()]);
+    await leader.close();
     await until(async () => (await zk.exists("/job"))?.dataLength);
     clock.ms = HOUR_MS;
     const [run] = await once(job, "completed");
@@ -160,6 +157,8 @@ export function jobStories(story: Story) {
     }
 
     assert.deepEqual((await job.state()).lastRun, run);
+    assert.deepEqual(await holders(zk, "/job"), []);
+    await (await schedule(atTime(zk, clock), "/job", HOURLY, () => {})).close();
   });
 
   story("a schedule that cannot be followed is refused with its cause", async ({ zk }) => {

@@ -103,10 +103,11 @@ export class Tree {
     });
   }
 
-  /** Drops the client's watches and feeds. */
+  /** Drops the client's watches, feeds and unfinished listings. */
   forget(client: Client): void {
     this.#watches.forget(client);
     this.feeds.forget(client);
+    this.#readHandler.forget(client);
   }
 
   /** An exact snapshot as of now. Several may be open at once. */

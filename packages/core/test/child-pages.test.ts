@@ -43,19 +43,24 @@ test("every page is of the children as they are now, whatever was read ahead", (
   }
 });
 
-test("a listing in full pages looks at each child a few times, not once for each page", () => {
-  const zoo = new Zoo();
-  const client = zoo.connect();
-  const names = new Set();
-  client.must(create("/é"));
-  change(client, names, { created: Array.from({ length: 125_000 }, (_, n) => `${(n * 7919) % 125_000}`) });
-  const passes = mock.method(zoo.tree.state.store, "children");
-  const listed = [];
-  for (let hasMore = true; hasMore; ) {
-    const reply = client.send(page(listed.at(-1) ?? "", PAGE_NAMES_MAX));
-    listed.push(...reply.names);
-    hasMore = reply.hasMore;
-  }
-  assert.deepEqual(listed, [...names].sort());
-  assert.equal(passes.mock.callCount(), 2);
-});
+for (const [count, padding, passCount] of [
+  [125_000, "", 2],
+  [6000, "-".repeat(1000), 2],
+]) {
+  test(`listing ${count} names of ${padding.length + 5} letters takes ${passCount} passes, not one for each page`, () => {
+    const zoo = new Zoo();
+    const client = zoo.connect();
+    const names = new Set();
+    client.must(create("/é"));
+    change(client, names, { created: Array.from({ length: count }, (_, n) => `${(n * 7919) % count}${padding}`) });
+    const passes = mock.method(zoo.tree.state.store, "children");
+    const listed = [];
+    for (let hasMore = true; hasMore; ) {
+      const reply = client.send(page(listed.at(-1) ?? "", PAGE_NAMES_MAX));
+      listed.push(...reply.names);
+      hasMore = reply.hasMore;
+    }
+    assert.deepEqual(listed, [...names].sort());
+    assert.equal(passes.mock.callCount(), passCount);
+  });
+}

@@ -13,6 +13,8 @@ export type ReconfigurationProblem = "in progress" | "no quorum";
 const REUNION_EPOCH_MARGIN = 1000;
 /** Peers that have joined leave by themselves if their disks stall, so a leader can afford to wait for slow ones. */
 const JOINED_TIMEOUT_FACTOR = 30;
+/** For this many failure timeouts, history is kept for a learner that has gone, whether or not it is a member. */
+const RETURN_TIMEOUT_FACTOR = 30;
 
 /** One attempt to lead: discovery, synchronisation, then broadcast. */
 export class Leader {
@@ -33,6 +35,8 @@ export class Leader {
   #isCurrentEpochDurable = false;
   /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
   #stuckTicks = 0;
+  /** Counts down from when a learner was last dismissed. */
+  #returnTicks = 0;
   /** The membership that was found to need no change, until another peer catches up. */
   #restingMembership: Membership | undefined;
 
@@ -87,11 +91,12 @@ export class Leader {
 
   dismiss(peer: PeerId): void {
     this.learners.get(peer)?.close();
-    this.learners.delete(peer);
+    if (this.learners.delete(peer)) this.#returnTicks = RETURN_TIMEOUT_FACTOR * this.#replica.limits.failureTicks;
   }
 
   tick(): void {
     this.#stuckTicks++;
+    this.#returnTicks--;
   }
 
   advance(): void {
@@ -264,13 +269,13 @@ export class Leader {
     }
   }
 
-  /** It stays where it was while a member is away. */
+  /** It stays where it was while a peer is away. */
   #heldByAll(): Zxid {
-    const { id, durableZxid, heldByAll } = this.#replica;
+    const { id: self, durableZxid, heldByAll } = this.#replica;
+    const isAway = ({ id }: Member): boolean => id !== self && !this.learners.has(id);
+    if (this.#returnTicks > 0 || this.#membership.members.some(isAway)) return heldByAll;
     let held = durableZxid;
-    for (const member of this.#membership.members) {
-      if (member.id !== id) held = earlier(held, this.learners.get(member.id)?.acked ?? heldByAll);
-    }
+    for (const { acked } of this.learners.values()) held = earlier(held, acked ?? heldByAll);
     return held;
   }
 

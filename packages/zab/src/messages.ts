@@ -61,7 +61,7 @@ export type LeaderMessage =
   | { readonly type: "snapshotEnd" }
   /**
    * PROPOSAL and COMMIT in one; either part may bring nothing new. `committed` never falls, and holds once the receiver
-   * has it durably. `durable` is the zxid of the leader's own progress. Every member has acknowledged `heldByAll`.
+   * has it durably. `durable` is the zxid of the leader's own progress. Every peer has acknowledged `heldByAll`.
    */
   | {
       readonly type: "entries";

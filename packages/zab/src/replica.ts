@@ -25,7 +25,7 @@ export class Replica {
   /** Appended since the last snapshot was cut. */
   loggedBytes: number;
   snapshotBytes: number;
-  /** Every member has acknowledged the entries up to here, so none should need them again. */
+  /** Every peer has acknowledged the entries up to here, so none should need them again. */
   heldByAll: Zxid = 0n;
 
   #history: History;

@@ -33,7 +33,7 @@ export type Role = "looking" | "leading" | "following" | "observing";
 
 const NEWS = ["attempt", "state", "founding", "isCandidate", "vote"] as const;
 
-/** Little is kept of what every member holds. Entries that live long cost V8 a full collection every few megabytes. */
+/** Little is kept of what every peer holds. Entries that live long cost V8 a full collection every few megabytes. */
 const HELD_TAIL_SHARE = 1 / 64;
 const NO_LEARNERS: Leader["learners"] = new Map();
 

@@ -134,6 +134,10 @@ export class ReadHandler {
     writeBareReply(output, xid, this.#state, code);
   }
 
+  forget(client: Client): void {
+    this.#childPages.forget(client);
+  }
+
   #writeBody(client: Client, opcode: number, body: Reader): ErrorCode {
     switch (opcode) {
       case Opcode.getData:
@@ -213,7 +217,7 @@ export class ReadHandler {
     const slot = this.#find(path);
     if (slot === NONE) return ErrorCode.noNode;
     if (!isAllowed(this.#settings, client, this.#store.acl(slot), Permission.read)) return ErrorCode.noAuth;
-    this.#childPages.write(client.output, slot, after, count);
+    this.#childPages.write(client, slot, after, count);
     return ErrorCode.ok;
   }
 

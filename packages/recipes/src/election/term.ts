@@ -3,11 +3,10 @@ import type { Coordinator } from "../common/coordinator.ts";
 import { join, type LockOptions, takeTurn } from "../locks/acquire.ts";
 import { type Grant, NodeGrant } from "../wait-queue/grant.ts";
 import { contend, type QueueNode } from "../wait-queue/queue-node.ts";
-import { CANDIDATE, type Role } from "../wait-queue/roles.ts";
+import { CANDIDATE } from "../wait-queue/roles.ts";
 import { Waiter } from "../wait-queue/waiter.ts";
 
-interface Candidacy {
-  readonly role?: Role;
+interface Progress {
   /** Called with each queue node, before its creation. */
   readonly track?: (node: QueueNode) => void;
   /** Called once that node is in the queue. */
@@ -19,11 +18,11 @@ export async function awaitTerm(
   zk: Coordinator,
   path: string,
   options: LockOptions,
-  { role = CANDIDATE, track, joined }: Candidacy = {},
+  { track, joined }: Progress = {},
 ): Promise<Grant> {
   const leader = await contend(zk, options.signal, async (node) => {
     track?.(node);
-    const waiter = await join(new Waiter(node, path, role), options);
+    const waiter = await join(new Waiter(node, path, CANDIDATE), options);
     joined?.();
     return takeTurn(waiter);
   });

@@ -1,16 +1,16 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: Dates are made from given times here, and no clock is read.
 import { tracingChannel } from "node:diagnostics_channel";
-import { checkOptions, sleep, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, childPath, sleep, type WaitOptions } from "@pocketzoo/client";
 import { BackgroundRecipe, type FailureEvents } from "../background/background-recipe.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { toJson } from "../common/json.ts";
-import { retry, unlessMissing, unlessPresent } from "../common/retry.ts";
+import { ensure, retry, unlessMissing, unlessPresent } from "../common/retry.ts";
 import { eitherSignal } from "../common/signals.ts";
 import { awaitTerm, repeatOnceJoined } from "../election/term.ts";
 import { RecipeClosedError } from "../errors.ts";
+import { ANCHOR_NAME } from "../wait-queue/anchor.ts";
 import type { Grant } from "../wait-queue/grant.ts";
 import type { QueueNode } from "../wait-queue/queue-node.ts";
-import { JOB_REPLICA } from "../wait-queue/roles.ts";
 import { completed, describeError, initialState, type JobState, parseState, type RunRecord } from "./job-state.ts";
 import { type MissedPolicy, nextDue, type Timetable } from "./timetable.ts";
 
@@ -106,12 +106,7 @@ export class Job extends BackgroundRecipe<JobEvents> {
     const track = (node: QueueNode): void => {
       this.#node = node;
     };
-    const grant = await awaitTerm(
-      zk,
-      path,
-      { label: this.#settings.label, signal },
-      { role: JOB_REPLICA, track, joined },
-    );
+    const grant = await awaitTerm(zk, path, { label: this.#settings.label, signal }, { track, joined });
     const ending = eitherSignal(signal, grant.signal);
     try {
       await this.#lead(grant, ending.signal);
@@ -125,7 +120,7 @@ export class Job extends BackgroundRecipe<JobEvents> {
 
   /** Rejects once `ending` has aborted and no task is running. */
   async #lead(grant: Grant, ending: AbortSignal): Promise<never> {
-    let state = (await this.#read(ending)) ?? (await this.#write(grant, initialState(this.zk.runtime.wallMs())));
+    let state = (await this.#read(ending)) ?? (await this.#adopt(grant, ending));
     for (;;) {
       const { due, attempt } = state.unfinished ?? { due: await this.#awaitDue(state, ending), attempt: 0 };
       ending.throwIfAborted();
@@ -135,6 +130,12 @@ export class Job extends BackgroundRecipe<JobEvents> {
       state = await this.#write(grant, completed(state, run));
       this.emitSafely("completed", { ...run, due: new Date(due) });
     }
+  }
+
+  /** A node without a record was made by something else, such as a lock or the wait queue, so it may be a container. */
+  async #adopt(grant: Grant, signal: AbortSignal): Promise<JobState> {
+    await ensure(this.zk, childPath(this.path, ANCHOR_NAME), signal);
+    return this.#write(grant, initialState(this.zk.runtime.wallMs()));
   }
 
   async #awaitDue({ doneThrough }: JobState, signal: AbortSignal): Promise<Date> {

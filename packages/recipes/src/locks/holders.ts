@@ -3,6 +3,7 @@ import { checkOptions, checkPath, childPath, type WaitOptions } from "@pocketzoo
 import type { Coordinator } from "../common/coordinator.ts";
 import { listChildren, mapInBatches, retry, unlessMissing } from "../common/retry.ts";
 import { isOwnedClaim, layoutOf } from "../queue/layout.ts";
+import { ANCHOR_NAME } from "../wait-queue/anchor.ts";
 import { type Owner, parseOwner } from "../wait-queue/owner.ts";
 import { LOCK_KINDS, PERMIT, READER } from "../wait-queue/roles.ts";
 import { parseName } from "../wait-queue/sequence.ts";
@@ -79,7 +80,7 @@ export async function holders(zk: Coordinator, path: string, options?: WaitOptio
   const readAll = async (parent: string) => read(parent, await listChildren(zk, parent, signal));
 
   await retry(zk, signal, () => zk.sync(path, { signal }));
-  const names = await listChildren(zk, path, signal);
+  const names = (await listChildren(zk, path, signal)).filter((name) => name !== ANCHOR_NAME);
   if (isQueue(path, names)) {
     const { claims } = layoutOf(path);
     const deliveries = await read(claims, (await listChildren(zk, claims, signal)).filter(isOwnedClaim));

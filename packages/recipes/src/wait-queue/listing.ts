@@ -1,5 +1,6 @@
 import { partitionPoint, type Stat } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
+import { ANCHOR_NAME } from "./anchor.ts";
 import { ALL_KINDS, CURATOR_PREFIX, type Role } from "./roles.ts";
 import { bySequence, isArrivalOrder, parseName, type SequentialName } from "./sequence.ts";
 
@@ -32,7 +33,7 @@ export class Listing {
     for (const name of names) {
       const node = parseName(name, ALL_KINDS);
       if (node) this.#nodes.push(node);
-      else this.#unknownName ??= name;
+      else if (name !== ANCHOR_NAME) this.#unknownName ??= name;
     }
     this.isOrdered = isArrivalOrder(this.#nodes.sort(bySequence));
     this.curatorNodes = this.#nodes.filter(({ name }) => name.startsWith(CURATOR_PREFIX));

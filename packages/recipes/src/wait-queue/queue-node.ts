@@ -66,9 +66,9 @@ export class QueueNode {
   }
 
   /** Creates a sequential node under `directory`. `namePrefix` must be unique within the session. */
-  enqueue(directory: string, namePrefix: string, data: Data | undefined, keepsData = false): Promise<void> {
+  enqueue(directory: string, namePrefix: string, data: Data | undefined): Promise<void> {
     const prefix = childPath(directory, namePrefix);
-    const options = { ephemeral: true, sequential: true, parents: keepsData || "container" } as const;
+    const options = { ephemeral: true, sequential: true, parents: "container" } as const;
     return this.create(prefix, () => this.zk.create(prefix, data, options));
   }
 

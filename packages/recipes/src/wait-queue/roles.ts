@@ -26,8 +26,6 @@ export interface Role {
   readonly knownKinds: readonly string[];
   /** The Curator recipes that sort its nodes correctly. The others would not wait for it, so they are foreign. */
   readonly curatorKinds: readonly string[];
-  /** Whether the queue's own node holds data. If it is missing, it is then not made a container, which would not last. */
-  readonly keepsData?: boolean;
 }
 
 export const MUTEX: Role = {
@@ -57,8 +55,6 @@ export const CANDIDATE: Role = {
   predicts: true,
   curatorKinds: ["latch-", "lock-"],
 };
-
-export const JOB_REPLICA: Role = { ...CANDIDATE, keepsData: true };
 
 export const PERMIT: Role = {
   prefix: (tag) => `${tag}-lease-`,

@@ -66,7 +66,7 @@ export class Waiter {
     this.#data = data;
     const predicted = this.#role.predicts ? await this.#predictSequence() : 0;
     const prefix = this.#role.prefix(randomTag(node.zk) + formatOwner(node.zk, label), formatSequence(predicted));
-    await this.#cache.create(node, () => node.enqueue(this.path, prefix, data, this.#role.keepsData));
+    await this.#cache.create(node, () => node.enqueue(this.path, prefix, data));
     await this.#findBlockers(() => true);
     if (this.#role.predicts && (await this.#misleadsCurator(predicted))) {
       // `contend` then joins again.
