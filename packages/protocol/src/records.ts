@@ -1,5 +1,5 @@
 import { InvalidOptionError } from "./errors.ts";
-import type { Reader } from "./reader.ts";
+import { intAt, type Reader } from "./reader.ts";
 import type { Writer } from "./writer.ts";
 
 export interface Stat {
@@ -18,19 +18,28 @@ export interface Stat {
   pzxid: bigint;
 }
 
+/** In the wire format. */
+export const STAT_BYTES = 68;
+
+/** Copying a Stat here and reading it through a view is quicker than assembling each field from bytes. */
+const STAT = new DataView(new ArrayBuffer(STAT_BYTES));
+
 export function readStat(reader: Reader): Stat {
+  const start = reader.skip(STAT_BYTES);
+  const { source } = reader;
+  for (let at = 0; at < STAT_BYTES; at += 4) STAT.setInt32(at, intAt(source, start + at));
   return {
-    czxid: reader.long(),
-    mzxid: reader.long(),
-    ctime: reader.longAsNumber(),
-    mtime: reader.longAsNumber(),
-    version: reader.int(),
-    cversion: reader.int(),
-    aversion: reader.int(),
-    ephemeralOwner: reader.long(),
-    dataLength: reader.int(),
-    numChildren: reader.int(),
-    pzxid: reader.long(),
+    czxid: STAT.getBigInt64(0),
+    mzxid: STAT.getBigInt64(8),
+    ctime: STAT.getInt32(16) * 2 ** 32 + STAT.getUint32(20),
+    mtime: STAT.getInt32(24) * 2 ** 32 + STAT.getUint32(28),
+    version: STAT.getInt32(32),
+    cversion: STAT.getInt32(36),
+    aversion: STAT.getInt32(40),
+    ephemeralOwner: STAT.getBigInt64(44),
+    dataLength: STAT.getInt32(52),
+    numChildren: STAT.getInt32(56),
+    pzxid: STAT.getBigInt64(60),
   };
 }
 

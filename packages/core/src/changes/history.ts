@@ -1,6 +1,6 @@
-import { parentPath } from "@pocketzoo/protocol";
+import { parentPath, STAT_BYTES } from "@pocketzoo/protocol";
 import { OPEN_ACL_ID } from "../store/acl-table.ts";
-import { type NodeStore, STAT_BYTES } from "../store/node-store.ts";
+import type { NodeStore } from "../store/node-store.ts";
 import type { State } from "../store/state.ts";
 import { ChangeRecord, Field, HEADER_BYTES, RecordKind } from "./change-record.ts";
 

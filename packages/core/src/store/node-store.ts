@@ -1,4 +1,4 @@
-import { type Acl, parentPath, type Reader, type Writer } from "@pocketzoo/protocol";
+import { type Acl, parentPath, type Reader, STAT_BYTES, type Writer } from "@pocketzoo/protocol";
 import { InconsistentTreeError, NodeKind, type NodeRecord, type TxnHeader } from "../types.ts";
 import { AclTable, type StoredAcl } from "./acl-table.ts";
 import { BYTE_STORE_INTS, ByteStore } from "./byte-store.ts";
@@ -14,8 +14,6 @@ import { SlotAllocator } from "./slot-allocator.ts";
 export const NODES_MAX = 8_000_000;
 /** The group of containers and TTL nodes. An ephemeral's group is its session id. */
 export const SWEPT_GROUP = -1;
-/** In the wire format. */
-export const STAT_BYTES = 68;
 
 // A record's fields, in ints; a long takes two. The first 15, in this order, are the snapshot format too.
 const CZXID = 0;
