@@ -1,4 +1,4 @@
-import { type Acl, parentPath, type Reader, STAT_BYTES, type Writer } from "@pocketzoo/protocol";
+import { type Acl, intAt, parentPath, type Reader, STAT_BYTES, type Writer } from "@pocketzoo/protocol";
 import { InconsistentTreeError, NodeKind, type NodeRecord, type TxnHeader } from "../types.ts";
 import { AclTable, type StoredAcl } from "./acl-table.ts";
 import { BYTE_STORE_INTS, ByteStore } from "./byte-store.ts";
@@ -338,7 +338,9 @@ export class NodeStore {
   writeRecord(output: Writer, slot: number): void {
     const page = this.#records.page(slot);
     const start = this.#records.start(slot);
-    for (let field = 0; field < STORED_INTS; field++) output.int(page[start + field] as number);
+    const at = output.reserve(4 * STORED_INTS);
+    const { view } = output;
+    for (let field = 0; field < STORED_INTS; field++) view.setInt32(at + 4 * field, page[start + field] as number);
     this.writeData(output.int(this.kind(slot)), slot);
   }
 
@@ -347,7 +349,9 @@ export class NodeStore {
     const slot = this.#allocate(path);
     const page = this.#records.page(slot);
     const start = this.#records.start(slot);
-    for (let field = 0; field < STORED_INTS; field++) page[start + field] = input.int();
+    const at = input.skip(4 * STORED_INTS);
+    const { source } = input;
+    for (let field = 0; field < STORED_INTS; field++) page[start + field] = intAt(source, at + 4 * field);
     const kind = input.int();
     if (kind !== (kind & 3))
       throw new InconsistentTreeError(`${JSON.stringify(`${path}`)} has the unknown kind ${kind}.`);
