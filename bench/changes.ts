@@ -17,7 +17,7 @@ import { scaled, settings } from "./harness/settings.ts";
 
 const NODES_PER_MULTI = 1000;
 const BLIP_MS = 200;
-/** The writer shares a thread with the cache, and falls short of this. The row says what it reached. */
+/** The writer shares a thread with the cache, so the row says what rate it reached. */
 const WRITES_PER_MS = 28;
 
 const sharedCluster = shared((scope) => Cluster.start(scope, POCKETZOO));

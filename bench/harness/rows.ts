@@ -21,7 +21,7 @@ export interface Row {
   readonly note?: string;
 }
 
-const NAME_WIDTH = 34;
+const NAME_WIDTH = 42;
 /** More than ten, to leave room for caches and noise. */
 const GROWTH_MAX = 15;
 

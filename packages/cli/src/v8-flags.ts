@@ -1,3 +1,6 @@
+import type { Peer } from "@pocketzoo/peer";
+import { ignore } from "@pocketzoo/protocol";
+
 /** Only on the release that they were measured with. V8 renames its flags, and complains of those that it lacks. */
 const NODE_20_FLAGS = [
   // Optimizes after a tenth of the usual calls. A lightly loaded peer would stay in slow code for hours.
@@ -7,11 +10,23 @@ const NODE_20_FLAGS = [
   "--no-concurrent-array-buffer-sweeping",
 ];
 
-/** A changed flag voids Node's cache of its own code, which the peer's threads start from. */
-const DELAY_MS = 2000;
+const CHECK_INTERVAL_MS = 1000;
+const BUSY_SYNCS_MIN = 25;
 
-/** For a process that only runs a peer. */
-export function tuneV8(): void {
+/**
+ * For a process that only runs a peer. It waits until the peer is busy: optimizing an idle one takes memory for nothing,
+ * and a changed flag voids Node's cache of its own code, which the peer's threads start from.
+ */
+export function tuneV8WhenBusy(peer: Peer): void {
   if (!process.versions.node.startsWith("20.")) return;
-  setTimeout(() => process.getBuiltinModule("node:v8").setFlagsFromString(NODE_20_FLAGS.join(" ")), DELAY_MS).unref();
+  let lastSyncs = Number.POSITIVE_INFINITY;
+  const check = async (): Promise<void> => {
+    const syncs = (await peer.metrics()).fsyncLatency.count;
+    if (syncs - lastSyncs >= BUSY_SYNCS_MIN) {
+      clearInterval(timer);
+      process.getBuiltinModule("node:v8").setFlagsFromString(NODE_20_FLAGS.join(" "));
+    }
+    lastSyncs = syncs;
+  };
+  const timer = setInterval(() => check().catch(ignore), CHECK_INTERVAL_MS).unref();
 }

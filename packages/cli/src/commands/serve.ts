@@ -8,7 +8,7 @@ import { Exit, refuse, stopSignal } from "../exit.ts";
 import { stderrLogger } from "../logger.ts";
 import { fieldLines, report } from "../output.ts";
 import { keepRenewed } from "../renewal.ts";
-import { tuneV8 } from "../v8-flags.ts";
+import { tuneV8WhenBusy } from "../v8-flags.ts";
 
 const HIDDEN = "(hidden)";
 
@@ -61,7 +61,7 @@ async function runPeer(
 ): Promise<void> {
   const signal = stopSignal();
   const peer = await (options.discover ? joinEnsemble : startPeer)({ ...options, logger });
-  tuneV8();
+  tuneV8WhenBusy(peer);
   keepRenewed(credentials, peer, logger);
   const stopped = new Promise<Error | undefined>((stop) => {
     peer.once("close", stop);
