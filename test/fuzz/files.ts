@@ -14,7 +14,7 @@ import { filesOf, MemoryDisk, readManifest, recover } from "@pocketzoo/storage";
 import { loadBackup, loadDirectory, reportingDamage } from "../../packages/cli/src/data/loading.ts";
 import { Progress } from "../../packages/cli/src/data/options.ts";
 import { replay } from "../../packages/cli/src/data/zookeeper/replay.ts";
-import { BlockReader, BlockWriter, sourceOf } from "../../packages/storage/src/blocks.ts";
+import { BlockReader, BlockWriter, sourceOf } from "../../packages/storage/src/formats/blocks.ts";
 import * as zookeeper from "../data/zookeeper-files.ts";
 import { mutate, mutateOne } from "./mutation.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Lookup, LookupQueue } from "../src/lookup-queue.ts";
+import { type Lookup, LookupQueue } from "../src/network/lookup-queue.ts";
 
 interface Record {
   takesMs: number;

@@ -23,12 +23,19 @@ import {
   type Stored,
   type Zxid,
 } from "@pocketzoo/zab";
-import { BlockReader, sourceOf } from "./blocks.ts";
-import { type Disk, readWhole, withFile } from "./disk.ts";
+import { type Disk, readWhole, withFile } from "./disks/disk.ts";
 import { damaged } from "./errors.ts";
-import { decodeLogBlock, FIRST_BLOCK_OFFSET, highestZxidOf, type LogEnd, type LogWrite, readMark } from "./log.ts";
-import { filesOf, type Manifest } from "./manifest.ts";
-import { readSnapshot } from "./snapshot-file.ts";
+import { BlockReader, sourceOf } from "./formats/blocks.ts";
+import {
+  decodeLogBlock,
+  FIRST_BLOCK_OFFSET,
+  highestZxidOf,
+  type LogEnd,
+  type LogWrite,
+  readMark,
+} from "./formats/log.ts";
+import { filesOf, type Manifest } from "./formats/manifest.ts";
+import { readSnapshot } from "./formats/snapshot-file.ts";
 
 export interface Inspection {
   readonly stored: Stored;

@@ -8,10 +8,9 @@ import {
   type PeerId,
   type Stored,
 } from "@pocketzoo/zab";
-import { type Disk, readWhole, withFile } from "./disk.ts";
+import { type Disk, readWhole, withFile } from "./disks/disk.ts";
 import { DataDamagedError, DataDirMismatchError } from "./errors.ts";
-import { type Inspection, inspect } from "./inspection.ts";
-import { type LogEnd, writeMark } from "./log.ts";
+import { type LogEnd, writeMark } from "./formats/log.ts";
 import {
   checkDiskId,
   diskIdOf,
@@ -24,7 +23,8 @@ import {
   type Manifest,
   readManifest,
   writeManifest,
-} from "./manifest.ts";
+} from "./formats/manifest.ts";
+import { type Inspection, inspect } from "./inspection.ts";
 import { releaseReserveIfFull } from "./space.ts";
 
 export interface RecoveryOptions {

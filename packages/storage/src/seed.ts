@@ -1,8 +1,8 @@
 import { type DiskId, emptyStored, epochOf, type Zxid } from "@pocketzoo/zab";
-import type { Disk } from "./disk.ts";
-import { checkDiskId, emptyManifest, fileName, MANIFEST_NAME, writeManifest } from "./manifest.ts";
+import type { Disk } from "./disks/disk.ts";
+import { checkDiskId, emptyManifest, fileName, MANIFEST_NAME, writeManifest } from "./formats/manifest.ts";
+import { SnapshotWriter } from "./formats/snapshot-file.ts";
 import { keepManifest } from "./recovery.ts";
-import { SnapshotWriter } from "./snapshot-file.ts";
 
 /** The lost ensemble may have gone through epochs that this data never saw. Fencing tokens must rise past them. */
 const EPOCH_MARGIN = 1000;

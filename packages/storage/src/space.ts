@@ -2,7 +2,7 @@
  * Shares out a volume. At their largest, a store's files are two snapshots and the log between them, so the state may
  * take a third of the room and the log a fifth. The rest is for the open segment and for writes in flight.
  */
-import { type Disk, type Volume, withFile } from "./disk.ts";
+import { type Disk, type Volume, withFile } from "./disks/disk.ts";
 
 const MIB = 1024 * 1024;
 const MARGIN_BYTES_MIN = MIB / 8;

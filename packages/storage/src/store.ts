@@ -1,7 +1,7 @@
 import { invariant, type Write, type Zxid } from "@pocketzoo/zab";
-import { BlockWriter } from "./blocks.ts";
-import type { Disk } from "./disk.ts";
-import { type LogWrite, lendLogBlock, SegmentWriter, startSegment } from "./log.ts";
+import type { Disk } from "./disks/disk.ts";
+import { BlockWriter } from "./formats/blocks.ts";
+import { type LogWrite, lendLogBlock, SegmentWriter, startSegment } from "./formats/log.ts";
 import {
   fileName,
   filesOf,
@@ -10,9 +10,9 @@ import {
   MANIFEST_NAME,
   type Manifest,
   writeManifest,
-} from "./manifest.ts";
+} from "./formats/manifest.ts";
+import { SnapshotWriter } from "./formats/snapshot-file.ts";
 import type { Layout } from "./recovery.ts";
-import { SnapshotWriter } from "./snapshot-file.ts";
 import { makeReserveIfAmple, releaseReserveIfFull, type Space, spaceOf } from "./space.ts";
 
 const DEFAULT_SEGMENT_BYTES: number = 16 * 1024 * 1024;

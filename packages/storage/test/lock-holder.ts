@@ -1,6 +1,6 @@
 /** Tries for the lock of the directory it is given at each line of input, and prints how that went. */
 import { createInterface } from "node:readline";
-import { lockDirectory } from "../src/lock.ts";
+import { lockDirectory } from "../src/lock/lock.ts";
 
 let lock = { release() {} };
 for await (const line of createInterface(process.stdin)) {

@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { lockDirectory } from "../src/lock.ts";
+import { lockDirectory } from "../src/lock/lock.ts";
 import { scratch } from "./harness.ts";
 
 const LOCKED = { code: "DATA_DIR_LOCKED" };

@@ -6,7 +6,7 @@ import { Server } from "node:net";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { DirectoryDisk, Store } from "../src/index.ts";
-import { lockDirectory } from "../src/lock.ts";
+import { lockDirectory } from "../src/lock/lock.ts";
 import { appends, live, scratch, snapshot, start, zxidsOf } from "./harness.ts";
 
 const failure = (code) => Object.assign(new Error(code), { code });

@@ -1,7 +1,7 @@
 /** What peers say to each other, over links that may break but never skip or reorder. Link version 1 lacks the optional fields. */
-import type { Lineage } from "./lineage.ts";
-import type { DiskId, Membership, PeerId } from "./membership.ts";
-import type { Checkpoint, Ensemble, Entry, EpochRecord, Progress, Sighting } from "./stored.ts";
+import type { Lineage } from "./log/lineage.ts";
+import type { Checkpoint, Ensemble, Entry, EpochRecord, Progress, Sighting } from "./log/stored.ts";
+import type { DiskId, Membership, PeerId } from "./membership/membership.ts";
 import type { Position, Zxid } from "./zxid.ts";
 
 /** A peer's view of itself, sent to every linked peer when it changes and on each tick, as the heartbeat. */

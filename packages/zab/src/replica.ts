@@ -1,12 +1,12 @@
-import { DiskTimeout } from "./disk-timeout.ts";
-import { entryBytes, History } from "./history.ts";
+import { DiskTimeout } from "./disks/disk-timeout.ts";
+import { Witness } from "./disks/witness.ts";
 import { invariant } from "./invariant.ts";
 import type { Limits, Room } from "./limits.ts";
-import type { Lineage } from "./lineage.ts";
-import type { DiskId, Membership, PeerId } from "./membership.ts";
+import { entryBytes, History } from "./log/history.ts";
+import type { Lineage } from "./log/lineage.ts";
+import type { Checkpoint, Entry, EpochRecord, Progress, Stored, Write } from "./log/stored.ts";
+import type { DiskId, Membership, PeerId } from "./membership/membership.ts";
 import type { Message } from "./messages.ts";
-import type { Checkpoint, Entry, EpochRecord, Progress, Stored, Write } from "./stored.ts";
-import { Witness } from "./witness.ts";
 import { type SnapshotSource, Work } from "./work.ts";
 import type { Position, Zxid } from "./zxid.ts";
 

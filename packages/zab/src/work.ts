@@ -1,6 +1,6 @@
-import type { PeerId } from "./membership.ts";
+import type { Entry, Write } from "./log/stored.ts";
+import type { PeerId } from "./membership/membership.ts";
 import type { Message } from "./messages.ts";
-import type { Entry, Write } from "./stored.ts";
 
 /** What the application applies to its state, in order. */
 export type Delivery =

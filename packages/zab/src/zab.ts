@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { Compaction } from "./compaction.ts";
-import { doubted } from "./doubt.ts";
-import { Election, NO_BALLOT } from "./election.ts";
-import { Follower } from "./follower.ts";
+import { doubted } from "./disks/doubt.ts";
+import { isBehind } from "./disks/witness.ts";
 import { invariant } from "./invariant.ts";
-import { Leader, type ReconfigurationProblem } from "./leader.ts";
 import { DEFAULT_LIMITS, type Limits, type Room } from "./limits.ts";
-import { type DiskId, isSeated, type Member, type Membership, type PeerId } from "./membership.ts";
+import { Compaction } from "./log/compaction.ts";
+import type { Checkpoint, Ensemble, EpochRecord, Stored } from "./log/stored.ts";
+import { type DiskId, isSeated, type Member, type Membership, type PeerId } from "./membership/membership.ts";
+import type { LivePeers } from "./membership/reconfiguration.ts";
+import { isSuperseded } from "./membership/supersession.ts";
 import type { Claim, Message, Notice } from "./messages.ts";
-import type { LivePeers } from "./reconfiguration.ts";
 import { Replica } from "./replica.ts";
-import type { Checkpoint, Ensemble, EpochRecord, Stored } from "./stored.ts";
-import { isSuperseded } from "./supersession.ts";
-import { isBehind } from "./witness.ts";
+import { Election, NO_BALLOT } from "./roles/election.ts";
+import { Follower } from "./roles/follower.ts";
+import { Leader, type ReconfigurationProblem } from "./roles/leader.ts";
 import { type SnapshotSource, Work } from "./work.ts";
 import { earlier, type Position, type Zxid } from "./zxid.ts";
 

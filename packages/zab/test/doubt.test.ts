@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { doubted } from "../src/doubt.ts";
+import { doubted } from "../src/disks/doubt.ts";
 
 test("the copy of a damaged disk counts as a copy only once it has a leader's history again", () => {
   const damaged = { diskId: "a", ensemble: null, mayFound: false, acceptedEpoch: 3, currentEpoch: 0, doubt: "damage" };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { History } from "../src/history.ts";
+import { History } from "../src/log/history.ts";
 import { counterOf, epochOf, makeZxid } from "../src/zxid.ts";
 
 function historyOf(...zxids) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { hasQuorum, sameMembers } from "../src/membership.ts";
-import { canReach, reseatingStep, stepTowards } from "../src/reconfiguration.ts";
+import { hasQuorum, sameMembers } from "../src/membership/membership.ts";
+import { canReach, reseatingStep, stepTowards } from "../src/membership/reconfiguration.ts";
 
 const IDS = [1, 2, 3, 4, 5];
 const SUBSETS = Array.from({ length: 2 ** IDS.length }, (_, bits) => IDS.filter((_, index) => bits & (1 << index)));

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Witness } from "../src/witness.ts";
+import { Witness } from "../src/disks/witness.ts";
 
 const MEMBERSHIP = { members: [], seats: [{ id: 1, diskId: "voter" }], goal: null, version: 0n };
 

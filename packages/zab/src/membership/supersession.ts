@@ -1,6 +1,6 @@
+import type { EpochRecord } from "../log/stored.ts";
+import type { Claim } from "../messages.ts";
 import { isSeated, type Membership, type PeerId } from "./membership.ts";
-import type { Claim } from "./messages.ts";
-import type { EpochRecord } from "./stored.ts";
 
 /**
  * Whether this peer belongs to an ensemble that should never have served, because its voters are members of a larger

@@ -1,4 +1,4 @@
-import { clearTimeout, processClockMs, setTimeout } from "./clock.ts";
+import { clearTimeout, processClockMs, setTimeout } from "../clock.ts";
 
 /**
  * Host name lookups for sockets that are dialled again and again.

@@ -3,7 +3,8 @@
  * linked peers and is never relayed, so whoever wins can reach its voters, however the network is cut. A peer that has
  * a leader offers no vote, so an outsider cannot start an election.
  */
-import { reunionOf } from "./doubt.ts";
+import { reunionOf } from "../disks/doubt.ts";
+import type { Ensemble } from "../log/stored.ts";
 import {
   type DiskId,
   hasQuorum,
@@ -13,11 +14,10 @@ import {
   type PeerId,
   type Seat,
   votersOf,
-} from "./membership.ts";
-import type { Notice } from "./messages.ts";
-import type { Replica } from "./replica.ts";
-import type { Ensemble } from "./stored.ts";
-import { comparePositions, type Position } from "./zxid.ts";
+} from "../membership/membership.ts";
+import type { Notice } from "../messages.ts";
+import type { Replica } from "../replica.ts";
+import { comparePositions, type Position } from "../zxid.ts";
 
 type Ballot = Pick<Notice, "founding" | "isCandidate" | "vote">;
 

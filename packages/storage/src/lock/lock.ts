@@ -22,11 +22,11 @@ import {
 } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { join } from "node:path";
-import { DataDirLockedError } from "./errors.ts";
+import { ifFree, isWindows } from "../disks/windows.ts";
+import { DataDirLockedError } from "../errors.ts";
 import { sharedFileSystemOf } from "./file-systems.ts";
 import { isListening, listenAt } from "./local-sockets.ts";
 import { flockOnMacOs } from "./macos.ts";
-import { ifFree, isWindows } from "./windows.ts";
 
 /** Windows allows 256 characters for a pipe's whole name. */
 const PIPE_NAME_LENGTH_MAX = 256;

@@ -3,9 +3,9 @@
  * block as its trailer. A backup is the same file.
  */
 import type { Checkpoint } from "@pocketzoo/zab";
+import { damaged } from "../errors.ts";
 import { BlockReader, BlockWriter, type ByteSink, type ByteSource } from "./blocks.ts";
 import { decode } from "./codec.ts";
-import { damaged } from "./errors.ts";
 
 /** Syncing as it goes keeps the last sync short, and with it the wait of any append queued behind. */
 const UNSYNCED_BYTES_MAX = 2 * 1024 * 1024;

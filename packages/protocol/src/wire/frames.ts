@@ -1,4 +1,4 @@
-import { MarshallingError } from "./errors.ts";
+import { MarshallingError } from "../errors.ts";
 import { intAt, Reader } from "./reader.ts";
 
 export const PREFIX_BYTES = 4;

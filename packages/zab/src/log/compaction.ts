@@ -1,5 +1,5 @@
-import type { Replica } from "./replica.ts";
-import type { SnapshotSource } from "./work.ts";
+import type { Replica } from "../replica.ts";
+import type { SnapshotSource } from "../work.ts";
 
 /** Few enough that an append never queues long behind a snapshot. */
 const CHUNKS_IN_FLIGHT_MAX = 2;

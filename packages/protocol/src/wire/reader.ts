@@ -1,4 +1,4 @@
-import { MarshallingError } from "./errors.ts";
+import { MarshallingError } from "../errors.ts";
 
 const NO_BYTES = Buffer.alloc(0);
 /** Makes a bigint in one allocation, where `readBigInt64BE` takes several. */

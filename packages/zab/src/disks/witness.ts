@@ -1,5 +1,5 @@
-import { type DiskId, isSeated, type Membership } from "./membership.ts";
-import type { Progress, Sighting } from "./stored.ts";
+import type { Progress, Sighting } from "../log/stored.ts";
+import { type DiskId, isSeated, type Membership } from "../membership/membership.ts";
 
 export function isBehind(a: Progress, b: Progress): boolean {
   return a.epoch < b.epoch || (a.epoch === b.epoch && a.zxid < b.zxid);

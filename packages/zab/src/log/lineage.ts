@@ -3,8 +3,8 @@
  * rolled back or copied unnoticed: its peer then forgets commits, and may lead an epoch that was led before.
  */
 import { crc32 } from "node:zlib";
+import { comparePositions, epochOf, type Position, type Zxid } from "../zxid.ts";
 import type { Checkpoint, Entry, EpochStart } from "./stored.ts";
-import { comparePositions, epochOf, type Position, type Zxid } from "./zxid.ts";
 
 const EPOCHS_MAX = 256;
 

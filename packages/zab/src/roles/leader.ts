@@ -1,11 +1,18 @@
-import { invariant } from "./invariant.ts";
+import { invariant } from "../invariant.ts";
+import { type Ensemble, isFounder } from "../log/stored.ts";
+import {
+  hasQuorum,
+  isSeated,
+  type Member,
+  type Membership,
+  type PeerId,
+  sameMembers,
+} from "../membership/membership.ts";
+import { canReach, isOneStep, type LivePeers, reseatingStep, stepTowards } from "../membership/reconfiguration.ts";
+import type { FollowerMessage, Notice } from "../messages.ts";
+import type { Replica } from "../replica.ts";
+import { comparePositions, counterAfter, earlier, makeZxid, type Position, type Zxid } from "../zxid.ts";
 import { Learner } from "./learner.ts";
-import { hasQuorum, isSeated, type Member, type Membership, type PeerId, sameMembers } from "./membership.ts";
-import type { FollowerMessage, Notice } from "./messages.ts";
-import { canReach, isOneStep, type LivePeers, reseatingStep, stepTowards } from "./reconfiguration.ts";
-import type { Replica } from "./replica.ts";
-import { type Ensemble, isFounder } from "./stored.ts";
-import { comparePositions, counterAfter, earlier, makeZxid, type Position, type Zxid } from "./zxid.ts";
 
 export type ReconfigurationProblem = "in progress" | "no quorum";
 

@@ -1,8 +1,8 @@
-import { invariant } from "./invariant.ts";
+import { invariant } from "../invariant.ts";
+import type { Membership } from "../membership/membership.ts";
+import type { Zxid } from "../zxid.ts";
 import { checkpointAfter } from "./lineage.ts";
-import type { Membership } from "./membership.ts";
 import type { Checkpoint, Entry, EpochStart } from "./stored.ts";
-import type { Zxid } from "./zxid.ts";
 
 /** About what an entry costs in memory beside its payload, so that byte limits also bound the count. */
 const ENTRY_OVERHEAD_BYTES = 256;

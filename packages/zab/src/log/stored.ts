@@ -1,6 +1,6 @@
 /** What a peer keeps on its disk, and the writes that change it. */
-import type { DiskId, Membership, PeerId } from "./membership.ts";
-import type { Zxid } from "./zxid.ts";
+import type { DiskId, Membership, PeerId } from "../membership/membership.ts";
+import type { Zxid } from "../zxid.ts";
 
 /** A batch in the history. It takes every zxid of its epoch after `previous`, up to and including `zxid`. */
 export interface Entry {

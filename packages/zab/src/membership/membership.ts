@@ -1,4 +1,4 @@
-import type { Zxid } from "./zxid.ts";
+import type { Zxid } from "../zxid.ts";
 
 export type PeerId = number;
 

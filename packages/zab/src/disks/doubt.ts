@@ -3,8 +3,9 @@
  * data but takes a new id, which holds no seat. A quorum reseats it like a wiped one. If the others are no quorum, it
  * gets its peer's seat once every voter is present, since the best of all their histories is the best that exists.
  */
-import { type DiskId, hasQuorum, type Membership, type PeerId } from "./membership.ts";
-import type { EpochRecord } from "./stored.ts";
+
+import type { EpochRecord } from "../log/stored.ts";
+import { type DiskId, hasQuorum, type Membership, type PeerId } from "../membership/membership.ts";
 
 type Disk = Pick<EpochRecord, "diskId" | "doubt">;
 

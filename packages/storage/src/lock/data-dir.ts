@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { DirectoryDisk } from "./directory-disk.ts";
-import { DataDirMismatchError } from "./errors.ts";
+import type { DirectoryDisk } from "../disks/directory-disk.ts";
+import { DataDirMismatchError } from "../errors.ts";
+import { MANIFEST_NAME } from "../formats/manifest.ts";
 import { type DirectoryLock, lockDirectory } from "./lock.ts";
-import { MANIFEST_NAME } from "./manifest.ts";
 
 /** Creates the data directory if need be, and locks it. */
 export function claimDataDir(disk: DirectoryDisk): Promise<DirectoryLock> {

@@ -1,6 +1,6 @@
 /** Run-time type checks, for callers in plain JavaScript. */
-import { InvalidOptionError } from "./errors.ts";
-import { BadArgumentsError } from "./request-errors.ts";
+import { InvalidOptionError } from "../errors.ts";
+import { BadArgumentsError } from "../request-errors.ts";
 
 /** A string is stored as UTF-8. */
 export type Data = string | Uint8Array;

@@ -1,12 +1,12 @@
-import { entryBytes } from "./history.ts";
-import { invariant } from "./invariant.ts";
-import { compareLineage } from "./lineage.ts";
-import type { DiskId, PeerId } from "./membership.ts";
-import type { FollowerMessage, LeaderMessage, Notice } from "./messages.ts";
-import type { Replica } from "./replica.ts";
-import type { Checkpoint } from "./stored.ts";
-import { isFounder } from "./stored.ts";
-import type { Zxid } from "./zxid.ts";
+import { invariant } from "../invariant.ts";
+import { entryBytes } from "../log/history.ts";
+import { compareLineage } from "../log/lineage.ts";
+import type { Checkpoint } from "../log/stored.ts";
+import { isFounder } from "../log/stored.ts";
+import type { DiskId, PeerId } from "../membership/membership.ts";
+import type { FollowerMessage, LeaderMessage, Notice } from "../messages.ts";
+import type { Replica } from "../replica.ts";
+import type { Zxid } from "../zxid.ts";
 
 /** One attempt to follow. Observers run the same code: it is the leader that does not count them. */
 export class Follower {

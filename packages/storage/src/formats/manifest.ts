@@ -5,10 +5,10 @@
  */
 import { InvalidOptionError } from "@pocketzoo/protocol";
 import type { DiskId, EpochRecord, PeerId, Sighting, Zxid } from "@pocketzoo/zab";
+import { type Disk, type FileIdentity, readWhole, withFile } from "../disks/disk.ts";
+import { damaged } from "../errors.ts";
 import { BlockReader, BlockWriter, sourceOf } from "./blocks.ts";
 import { decode } from "./codec.ts";
-import { type Disk, type FileIdentity, readWhole, withFile } from "./disk.ts";
-import { damaged } from "./errors.ts";
 
 export const MANIFEST_NAME = "manifest";
 

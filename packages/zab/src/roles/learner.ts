@@ -1,11 +1,11 @@
-import { entryBytes } from "./history.ts";
-import { invariant } from "./invariant.ts";
-import type { DiskId, PeerId } from "./membership.ts";
-import type { FollowerMessage, LeaderMessage } from "./messages.ts";
-import type { Replica } from "./replica.ts";
-import type { Ensemble } from "./stored.ts";
-import type { SnapshotSource } from "./work.ts";
-import { earlier, type Position, type Zxid } from "./zxid.ts";
+import { invariant } from "../invariant.ts";
+import { entryBytes } from "../log/history.ts";
+import type { Ensemble } from "../log/stored.ts";
+import type { DiskId, PeerId } from "../membership/membership.ts";
+import type { FollowerMessage, LeaderMessage } from "../messages.ts";
+import type { Replica } from "../replica.ts";
+import type { SnapshotSource } from "../work.ts";
+import { earlier, type Position, type Zxid } from "../zxid.ts";
 
 type Of<Type extends FollowerMessage["type"]> = Extract<FollowerMessage, { type: Type }>;
 

@@ -2,7 +2,7 @@
  * Validation of options, for every package. An unknown name is an error: without its `version` or `ephemeral`, a write
  * does something else. Messages show no value but a number, since some values are secret.
  */
-import { InvalidOptionError } from "./errors.ts";
+import { InvalidOptionError } from "../errors.ts";
 
 /** Throws an `InvalidOptionError` unless `value` suits the option `name`. */
 export type Rule = (value: unknown, name: string) => void;

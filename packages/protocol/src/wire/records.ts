@@ -1,4 +1,4 @@
-import { InvalidOptionError } from "./errors.ts";
+import { InvalidOptionError } from "../errors.ts";
 import { intAt, type Reader } from "./reader.ts";
 import type { Writer } from "./writer.ts";
 
