@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
-import { workersAsFiles, writeWorkerFiles } from "./build-workers.ts";
+import { WITH_COMMAND_WORKER, writeCommandWorker } from "./build-workers.ts";
 import { type Bundle, WITHOUT_NATIVE_MSGPACKR, writeModules } from "./bundle.ts";
 import { writeCommonJs } from "./common-js.ts";
 import { entriesOf, packageDirectory, ROOT } from "./workspace.ts";
@@ -36,16 +36,15 @@ export async function buildRoot(): Promise<Bundle[]> {
     { entryPoints: { replication }, ...WITHOUT_NATIVE_MSGPACKR },
     {
       entryPoints: { cli: join(CLI_SOURCE, "bin.ts") },
-      plugins: [DATA_COMMANDS_APART, workersAsFiles("import.meta.dirname")],
-      minify: true,
+      plugins: [DATA_COMMANDS_APART, WITH_COMMAND_WORKER],
     },
     { entryPoints: { "cli-data": join(CLI_SOURCE, "commands", "data.ts") }, ...WITHOUT_NATIVE_MSGPACKR },
   ];
   const bundles = await Promise.all([
     ...builds.map((options) => writeModules({ ...SELF_CONTAINED, ...options })),
     writeCommonJs(entriesOf("all"), DIST),
+    writeCommandWorker(CHUNKS),
   ]);
-  bundles.push(...(await writeWorkerFiles(CHUNKS)));
   for (const name of readdirSync(CHUNKS)) {
     const path = join(CHUNKS, name);
     if (name.endsWith(".js") && !bundles.some(({ files }) => files.has(path))) rmSync(path, { force: true });

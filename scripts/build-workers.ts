@@ -7,19 +7,47 @@ import type { BuildOptions, Plugin } from "esbuild";
 import { type Bundle, bundle, replaceFile, WITHOUT_NATIVE_MSGPACKR } from "./bundle.ts";
 import { packageDirectory } from "./workspace.ts";
 
+const DISK = { name: "replication", entry: "node/disk/disk-worker.ts", constant: "DISK_WORKER_SOURCE" };
+const PEER = { name: "peer", entry: "worker/peer-worker.ts", constant: "PEER_WORKER_SOURCE" };
 /** In this order, since the peer's worker starts the disk's. */
-const WORKERS = [
-  { name: "replication", entry: "node/disk/disk-worker.ts", constant: "DISK_WORKER_SOURCE" },
-  { name: "peer", entry: "worker/peer-worker.ts", constant: "PEER_WORKER_SOURCE" },
-];
+const WORKERS = [DISK, PEER];
+const COMMAND_WORKER_FILE = "peer-worker.cjs";
 
-export const WORKER_SOURCE_FILES: readonly string[] = WORKERS.map(({ name }) => generatedFileOf(name));
+type Worker = typeof DISK;
 
-function generatedFileOf(name: string): string {
-  return join(packageDirectory(name), "src", "generated", "worker-source.ts");
+export const WORKER_SOURCE_FILES: readonly string[] = WORKERS.map(generatedFileOf);
+
+/** Returns the source files that went into the workers. */
+export async function buildWorkers(): Promise<string[]> {
+  const used: string[] = [];
+  for (const worker of WORKERS) {
+    const built = await bundleWorker(worker);
+    replaceFile(generatedFileOf(worker), `export const ${worker.constant}: string = ${literalOf(built)};\n`);
+    used.push(...built.sources);
+  }
+  return used;
 }
 
-function bundleWorker({ name, entry }: (typeof WORKERS)[number], options: BuildOptions = {}): Promise<Bundle> {
+/** The command, which nobody bundles again, reads a minified worker from a file. That saves several megabytes. */
+export async function writeCommandWorker(directory: string): Promise<Bundle> {
+  const disk = await bundleWorker(DISK, { minifyIdentifiers: true });
+  const outfile = join(directory, COMMAND_WORKER_FILE);
+  const peer = await bundleWorker(PEER, {
+    outfile,
+    minifyIdentifiers: true,
+    plugins: [withSource(DISK, literalOf(disk))],
+  });
+  for (const [path, text] of peer.files) replaceFile(path, text);
+  return peer;
+}
+
+/** It is read at the start: a process may start its worker much later, after the package has been upgraded in place. */
+export const WITH_COMMAND_WORKER: Plugin = withSource(
+  PEER,
+  `require("node:fs").readFileSync(new URL("${COMMAND_WORKER_FILE}", import.meta.url), "utf8")`,
+);
+
+function bundleWorker({ name, entry }: Worker, options: BuildOptions = {}): Promise<Bundle> {
   return bundle({
     entryPoints: [join(packageDirectory(name), "src", entry)],
     ...WITHOUT_NATIVE_MSGPACKR,
@@ -30,53 +58,22 @@ function bundleWorker({ name, entry }: (typeof WORKERS)[number], options: BuildO
   });
 }
 
-/** Returns the source files that went into the workers. */
-export async function buildWorkers(): Promise<string[]> {
-  const used: string[] = [];
-  for (const worker of WORKERS) {
-    const { name, constant } = worker;
-    const { files, sources } = await bundleWorker(worker);
-    replaceFile(
-      generatedFileOf(name),
-      `export const ${constant}: string = ${JSON.stringify([...files.values()].join(""))};\n`,
-    );
-    used.push(...sources);
-  }
-  return used;
-}
-
-/**
- * For the command, which nobody bundles again: each worker is a file in `directory`, beside the code that starts it. As
- * a string it would be read, parsed and copied by every thread on the way, which takes several megabytes.
- */
-export function writeWorkerFiles(directory: string): Promise<Bundle[]> {
-  return Promise.all(
-    WORKERS.map(async (worker) => {
-      const outfile = join(directory, fileNameOf(worker.name));
-      const built = await bundleWorker(worker, {
-        outfile,
-        minifyIdentifiers: true,
-        plugins: [workersAsFiles("__dirname")],
-      });
-      for (const [path, text] of built.files) replaceFile(path, text);
-      return built;
-    }),
-  );
-}
-
-/** Replaces each embedded worker by a script that loads its file. `directoryCode` gives that file's directory at run time. */
-export function workersAsFiles(directoryCode: string): Plugin {
+/** Puts an expression in place of a worker's embedded source. */
+function withSource(worker: Worker, expression: string): Plugin {
+  const contents = `export const ${worker.constant} = ${expression};`;
   return {
-    name: "workers-as-files",
+    name: "worker-source",
     setup: (build) =>
-      build.onLoad({ filter: /worker-source\.ts$/ }, ({ path }) => {
-        const { name, constant } = WORKERS[WORKER_SOURCE_FILES.indexOf(path)] as (typeof WORKERS)[number];
-        const file = `${directoryCode} + "/${fileNameOf(name)}"`;
-        return { contents: `export const ${constant} = "require(" + JSON.stringify(${file}) + ")";` };
-      }),
+      build.onLoad({ filter: /worker-source\.ts$/ }, ({ path }) =>
+        path === generatedFileOf(worker) ? { contents } : undefined,
+      ),
   };
 }
 
-function fileNameOf(name: string): string {
-  return `${name}-worker.cjs`;
+function literalOf({ files }: Bundle): string {
+  return JSON.stringify([...files.values()].join(""));
+}
+
+function generatedFileOf({ name }: Worker): string {
+  return join(packageDirectory(name), "src", "generated", "worker-source.ts");
 }

@@ -8,7 +8,7 @@ import { connect as connectTls } from "node:tls";
 import { connect } from "@pocketzoo/client";
 import { snippetsOf } from "../docs/pages.ts";
 import { newAuthority } from "../support/certificates.ts";
-import { reserveAddresses } from "../support/ports.ts";
+import { reserveAddresses, reservePort } from "../support/ports.ts";
 import { until } from "../support/until.ts";
 import { assertJobDone, ENVIRONMENT, install, newFolder, packRoot, run } from "./project.ts";
 
@@ -65,6 +65,18 @@ for (const [index, { name, release, flags = [], permission, lacksSecret }] of RU
 
   describe(`on ${name}`, { concurrency: 2, timeout: 180_000 }, () => {
     test("a peer that starts late gives leases", () => runProgram("late-lease.mjs"));
+
+    test("the installed command serves", async (t) => {
+      const [folder, port] = [newFolder(), await reservePort()];
+      const config = join(folder, "zoo.cfg");
+      writeFileSync(config, `dataDir=${join(folder, "data")}\nclientPort=${port}\nclientPortAddress=127.0.0.1\n`);
+      const args = [...flags, "node_modules/pocketzoo/dist/cli.js", "serve", config];
+      const child = spawn(command, args, { cwd: project, env: ENVIRONMENT, stdio: "ignore" });
+      t.after(() => child.kill("SIGKILL"));
+      const zk = await connect(`127.0.0.1:${port}`, { connectTimeoutMs: 60_000 });
+      t.after(() => zk.close());
+      assert.equal(await zk.create("/served"), "/served");
+    });
 
     test("the README's program runs", async () => {
       assert.match((await runProgram("readme.mjs")).stdout, /^Wrote \/invoices\/no-\d+ under fencing token \d+/);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { nodeRuntime } from "@pocketzoo/client";
 import { Opcode } from "@pocketzoo/protocol";
-import { campaign, holders, schedule, withLeadership } from "@pocketzoo/recipes";
+import { campaign, holders, schedule, withLeadership, withPermit } from "@pocketzoo/recipes";
 import { deferred, type Story, tracked } from "../client/target.ts";
 import { altered } from "../support/altered.ts";
 
@@ -159,6 +159,7 @@ export function jobStories(story: Story) {
     assert.deepEqual((await job.state()).lastRun, run);
     assert.deepEqual(await holders(zk, "/job"), []);
     await (await schedule(atTime(zk, clock), "/job", HOURLY, () => {})).close();
+    assert.equal(await withPermit(zk, "/job", () => "granted", { permits: 1 }), "granted");
   });
 
   story("a schedule that cannot be followed is refused with its cause", async ({ zk }) => {

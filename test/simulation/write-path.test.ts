@@ -61,7 +61,6 @@ test("history that every member holds is dropped, and kept while one is away", a
   await story.until(() => away.logic.tree.stat("/").version === 50);
   assert.equal(syncs.SNAP, 0);
 
-  await story.world.run(31_000);
   await write(5);
   away.wipe();
   away.start();

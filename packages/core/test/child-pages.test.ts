@@ -64,3 +64,16 @@ for (const [count, padding, passCount] of [
     assert.equal(passes.mock.callCount(), passCount);
   });
 }
+
+test("more readers than read-aheads do not evict each other", () => {
+  const zoo = new Zoo();
+  const readers = Array.from({ length: 5 }, () => zoo.connect());
+  const names = new Set();
+  readers[0].must(create("/é"));
+  change(readers[0], names, { created: Array.from({ length: 30_000 }, (_, n) => `${100_000 + n}`) });
+  const passes = mock.method(zoo.tree.state.store, "children");
+  for (const after of ["", "109999", "119999"]) {
+    for (const reader of readers) assert.equal(reader.send(page(after, PAGE_NAMES_MAX)).names.length, PAGE_NAMES_MAX);
+  }
+  assert.equal(passes.mock.callCount(), 4 + 3);
+});

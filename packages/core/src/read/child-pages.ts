@@ -13,6 +13,8 @@ const PAGE_LENGTH_MAX = 512 * 1024;
 /** For a reader of full pages, one pass chooses several. */
 const READ_AHEAD: Limits = { count: 10 * PAGE_NAMES_MAX, length: 8 * PAGE_LENGTH_MAX };
 const READ_AHEADS_MAX = 4;
+/** A read-ahead gives up its place once this many pages have passed without it. Sooner, readers would evict each other. */
+const UNUSED_PAGES_MAX = 100;
 
 /** Consecutive names, in sorted order. */
 interface Run {
@@ -28,13 +30,16 @@ interface ReadAhead extends Run {
   readonly sequence: number;
   readonly childCount: number;
   readonly after: string;
+  /** The number of the last page that it served. */
+  readonly usedAt: number;
 }
 
 /** Pages of a node's children, sorted by name. Children are stored unsorted, so choosing some takes a pass over all. */
 export class ChildPages {
   readonly #store: NodeStore;
-  /** Newest first, and at most one for a client and a parent. */
+  /** At most one for a client and a parent. */
   #readAheads: ReadAhead[] = [];
+  #pageCount = 0;
 
   constructor(store: NodeStore) {
     this.#store = store;
@@ -45,14 +50,15 @@ export class ChildPages {
     const limits = { count, length: PAGE_LENGTH_MAX };
     const parentPath = this.#store.path(parent);
     let ahead = this.#readAheads.find((each) => each.client === client && each.parentPath === parentPath);
-    this.#readAheads = this.#readAheads.filter((each) => each !== ahead);
+    const staleAt = ++this.#pageCount - UNUSED_PAGES_MAX;
+    this.#readAheads = this.#readAheads.filter((each) => each !== ahead && each.usedAt > staleAt);
     let page = ahead && this.#pageFrom(ahead, parent, after, limits);
-    if (!page && count === PAGE_NAMES_MAX) {
+    if (!page && count === PAGE_NAMES_MAX && this.#readAheads.length < READ_AHEADS_MAX) {
       ahead = this.#readAhead(client, parent, after);
       page = firstOf(ahead.names, limits, ahead.hasMore);
     }
     page ??= this.#select(this.#store.children(parent), after, limits);
-    if (ahead && page.hasMore) this.#readAheads = [ahead, ...this.#readAheads].slice(0, READ_AHEADS_MAX);
+    if (ahead && page.hasMore) this.#readAheads.push({ ...ahead, usedAt: this.#pageCount });
     client.output.list(page.names, (output, name) => output.string(name)).bool(page.hasMore);
   }
 
@@ -70,6 +76,7 @@ export class ChildPages {
       sequence: store.sequence(parent),
       childCount: store.childCount(parent),
       after,
+      usedAt: this.#pageCount,
     };
   }
 

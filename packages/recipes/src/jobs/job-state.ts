@@ -1,5 +1,5 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: Dates are made from given times here, and no clock is read.
-/** A job's node holds its `JobState` as JSON, with times in ISO 8601. Its children are the replicas' wait queue. */
+/** A job's node holds its `JobState` as JSON, with times in ISO 8601. Its children are the replicas' wait queue, and perhaps an anchor. */
 import { inspect } from "node:util";
 import { fromJson } from "../common/json.ts";
 import { InvalidValueError } from "../errors.ts";

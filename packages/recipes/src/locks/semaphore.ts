@@ -1,6 +1,7 @@
 import { anything, checkInteger, checkOptions, checkPath, childPath, ignore, type Rules } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { listChildren, unlessMissing, watchUntil } from "../common/retry.ts";
+import { ANCHOR_NAME } from "../wait-queue/anchor.ts";
 import { foreignNodeError, guardAgainstForeignNodes } from "../wait-queue/foreign-nodes.ts";
 import { type Grant, NodeGrant } from "../wait-queue/grant.ts";
 import { Listing } from "../wait-queue/listing.ts";
@@ -31,7 +32,7 @@ function leasesOf(path: string): string {
 
 /** kazoo's Semaphore, for one, keeps its leases directly under the path. */
 async function refuseForeignNodes({ zk, signal }: QueueNode, path: string): Promise<void> {
-  const name = (await listChildren(zk, path, signal)).find((each) => each !== LEASES && each !== LOCKS);
+  const name = (await listChildren(zk, path, signal)).find((each) => ![LEASES, LOCKS, ANCHOR_NAME].includes(each));
   if (name !== undefined) throw foreignNodeError(path, name);
 }
 

@@ -20,7 +20,7 @@ export type ReconfigurationProblem = "in progress" | "no quorum";
 const REUNION_EPOCH_MARGIN = 1000;
 /** Peers that have joined leave by themselves if their disks stall, so a leader can afford to wait for slow ones. */
 const JOINED_TIMEOUT_FACTOR = 30;
-/** For this many failure timeouts, history is kept for a learner that has gone, whether or not it is a member. */
+/** For this many failure timeouts, history is kept for a learner that has gone and is no member. */
 const RETURN_TIMEOUT_FACTOR = 30;
 
 /** One attempt to lead: discovery, synchronisation, then broadcast. */
@@ -42,7 +42,7 @@ export class Leader {
   #isCurrentEpochDurable = false;
   /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
   #stuckTicks = 0;
-  /** Counts down from when a learner was last dismissed. */
+  /** Counts down from when such a learner was last dismissed. */
   #returnTicks = 0;
   /** The membership that was found to need no change, until another peer catches up. */
   #restingMembership: Membership | undefined;
@@ -98,7 +98,8 @@ export class Leader {
 
   dismiss(peer: PeerId): void {
     this.learners.get(peer)?.close();
-    if (this.learners.delete(peer)) this.#returnTicks = RETURN_TIMEOUT_FACTOR * this.#replica.limits.failureTicks;
+    if (!this.learners.delete(peer) || this.#membership.members.some(({ id }) => id === peer)) return;
+    this.#returnTicks = RETURN_TIMEOUT_FACTOR * this.#replica.limits.failureTicks;
   }
 
   tick(): void {
@@ -276,7 +277,7 @@ export class Leader {
     }
   }
 
-  /** It stays where it was while a peer is away. */
+  /** It stays where it was while a peer is expected back. */
   #heldByAll(): Zxid {
     const { id: self, durableZxid, heldByAll } = this.#replica;
     const isAway = ({ id }: Member): boolean => id !== self && !this.learners.has(id);
