@@ -291,7 +291,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     if (hasMore) this.turns.request();
   }
 
-  /** Except that a follower answers its own clients before it acknowledges, when that takes no longer than sending does. */
+  /** A follower whose own clients wait for one small entry answers them before it acknowledges. */
   #answersFirst(deliveries: readonly Delivery[]): boolean {
     const [only] = deliveries;
     if (this.#sequencer || this.submitter.isEmpty || deliveries.length > 1 || only?.kind !== "entry") return false;

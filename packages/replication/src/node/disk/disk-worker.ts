@@ -35,24 +35,23 @@ function measure(): void {
 }
 
 function write(length: number, blockZxid: Zxid, memoryPort: MessagePort): void {
+  const startedAtMs = monotonicMs();
   if (length > shared.length) shared = Buffer.from(receiveMessageOnPort(memoryPort)?.message as SharedArrayBuffer);
   const bytes = shared.subarray(0, length);
   if (blockZxid > 0n) store.append(bytes, blockZxid);
   else store.write(decode(bytes));
+  post(monotonicMs() - startedAtMs);
   unmeasuredBytesLeft -= length;
 }
 
 /** It never returns to the event loop: waking from a futex costs less than a message does. */
 function run({ layout, pendingBytes, blockZxid, memoryPort }: DiskOpening): never {
   store = new Store(new RetryingDisk(dataDir, dataLogDir), layout);
-  for (let nowMs = monotonicMs(); ; ) {
-    if (unmeasuredBytesLeft < 0 || nowMs >= measureAtMs) measure();
+  for (;;) {
+    if (unmeasuredBytesLeft < 0 || monotonicMs() >= measureAtMs) measure();
     Atomics.wait(pendingBytes, 0, 0, MEASURE_INTERVAL_MS);
     const length = Atomics.exchange(pendingBytes, 0, 0);
-    const startedAtMs = monotonicMs();
     if (length > 0) write(length, blockZxid[0] as Zxid, memoryPort);
-    nowMs = monotonicMs();
-    if (length > 0) post(nowMs - startedAtMs);
   }
 }
 
