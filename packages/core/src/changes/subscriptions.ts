@@ -1,12 +1,16 @@
 import type { RecordKind } from "./change-record.ts";
 import type { Feed } from "./feed.ts";
 
+const SLASH = 0x2f;
+
 /** The feeds that must hear of each change in their scope, indexed so that a change elsewhere costs them nothing. */
 export class Subscriptions {
   /** By root, then by depth. No map or set in it is empty. */
   readonly #byRoot = new Map<string, Map<number, Set<Feed>>>();
   /** How many roots have each length. Most ancestors of a changed path are ruled out here, before they are cut from it. */
   readonly #rootsByLength = new Map<number, number>();
+  /** The last ancestor that was looked up and is no root. The next change often has it too. */
+  #lastMiss = "";
   readonly #listing = new Set<Feed>();
   /** Invariant: the listings together have queued no more changes than this. */
   #queuedCountBound = 0;
@@ -33,10 +37,12 @@ export class Subscriptions {
     if (this.#byRoot.size === 0) return;
     this.#queuedCountBound += this.#listing.size;
     for (let levels = 0, length = path.length; ; levels++) {
-      const byDepth = this.#rootsByLength.has(length) ? this.#byRoot.get(path.slice(0, length)) : undefined;
+      const byDepth = this.#rootsByLength.has(length) ? this.#feedsAt(path, length) : undefined;
       if (byDepth) this.#publishTo(byDepth, levels, kind, path, slot, position);
       if (length === 1) return;
-      length = path.lastIndexOf("/", length - 1) || 1;
+      // Quicker than `lastIndexOf`, which is a call into native code.
+      do length--;
+      while (length > 1 && path.charCodeAt(length) !== SLASH);
     }
   }
 
@@ -60,6 +66,14 @@ export class Subscriptions {
     for (const feed of this.#listing) feed.listing?.moved(from, to);
   }
 
+  #feedsAt(path: string, length: number): Map<number, Set<Feed>> | undefined {
+    if (length === this.#lastMiss.length && path.startsWith(this.#lastMiss)) return undefined;
+    const root = path.slice(0, length);
+    const byDepth = this.#byRoot.get(root);
+    if (!byDepth) this.#lastMiss = root;
+    return byDepth;
+  }
+
   #publishTo(byDepth: Map<number, Set<Feed>>, levels: number, ...change: Parameters<Feed["note"]>): void {
     for (const [depth, feeds] of byDepth) {
       if (depth < levels) continue;
@@ -72,6 +86,7 @@ export class Subscriptions {
 
   #add(feed: Feed): void {
     const { root, depth } = feed.scope;
+    this.#lastMiss = "";
     if (!this.#byRoot.has(root)) this.#countRoot(root, 1);
     const byDepth = this.#byRoot.get(root) ?? new Map<number, Set<Feed>>();
     this.#byRoot.set(root, byDepth.set(depth, (byDepth.get(depth) ?? new Set<Feed>()).add(feed)));
