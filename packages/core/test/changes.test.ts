@@ -243,3 +243,19 @@ test("requests that make no sense are refused", () => {
   assert.equal(new Follower(tree, "/").read().code, ErrorCode.noWatcher);
   assert.equal(new Follower(tree, "/").open().code, ErrorCode.quotaExceeded);
 });
+
+test("a feed hears of a subtree that was being written before it opened", () => {
+  const zoo = new Zoo();
+  const writer = zoo.connect();
+  writer.must(create("/a"), create("/b"), create("/b/x"));
+  const [quiet, late] = [new Follower(zoo.tree, "/a"), new Follower(zoo.tree, "/b")];
+  quiet.open();
+  quiet.catchUp();
+  writer.must(set("/b/x", "before"));
+  late.open();
+  late.catchUp();
+
+  writer.must(set("/b/x", "after"));
+
+  assert.deepEqual([quiet.client.notifiedCount, late.client.notifiedCount], [0, 1]);
+});
