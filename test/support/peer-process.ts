@@ -65,6 +65,7 @@ export class PeerProcess {
     child.on("exit", (code, signal) => {
       const message = `The process of peer ${this.id} ended with ${signal ?? code}.`;
       if (code !== 0 && signal !== "SIGKILL") this.failure = { code: "EXIT", message };
+      this.#note(`ended with ${signal ?? code}`);
       running.delete(child);
       this.#child = undefined;
       this.isPaused = false;
