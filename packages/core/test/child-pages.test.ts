@@ -65,15 +65,46 @@ for (const [count, padding, passCount] of [
   });
 }
 
-test("more readers than read-aheads do not evict each other", () => {
+/** Counts the passes over 40,000 children. `readAll` reads four full pages of them with each reader in turn. */
+function fourPages() {
   const zoo = new Zoo();
-  const readers = Array.from({ length: 5 }, () => zoo.connect());
-  const names = new Set();
-  readers[0].must(create("/é"));
-  change(readers[0], names, { created: Array.from({ length: 30_000 }, (_, n) => `${100_000 + n}`) });
-  const passes = mock.method(zoo.tree.state.store, "children");
-  for (const after of ["", "109999", "119999"]) {
-    for (const reader of readers) assert.equal(reader.send(page(after, PAGE_NAMES_MAX)).names.length, PAGE_NAMES_MAX);
-  }
-  assert.equal(passes.mock.callCount(), 4 + 3);
+  const writer = zoo.connect();
+  writer.must(create("/é"), create("/small"));
+  change(writer, new Set(), { created: Array.from({ length: 40_000 }, (_, n) => `${100_000 + n}`) });
+  const { store } = zoo.tree.state;
+  const passes = mock.method(store, "children");
+  return {
+    connect: (count) => Array.from({ length: count }, () => zoo.connect()),
+    passCount: () => passes.mock.calls.filter((call) => call.arguments[0] === store.find("/é")).length,
+    readAll(readers, betweenPages = () => {}) {
+      for (const after of ["", "109999", "119999", "129999"]) {
+        for (const reader of readers)
+          assert.equal(reader.send(page(after, PAGE_NAMES_MAX)).names.length, PAGE_NAMES_MAX);
+        betweenPages();
+      }
+    },
+  };
+}
+
+test("more readers than read-aheads do not evict each other", () => {
+  const { connect, readAll, passCount } = fourPages();
+  readAll(connect(5));
+  assert.equal(passCount(), 4 + 4);
+});
+
+test("listings of other nodes do not evict a read-ahead", () => {
+  const { connect, readAll, passCount } = fourPages();
+  const [other] = connect(1);
+  const small = request(Opcode.listChildren, (body) => body.string("/small").string("").int(PAGE_NAMES_MAX));
+  readAll(connect(1), () => {
+    for (let count = 0; count < 200; count++) assert.deepEqual(other.send(small).names, []);
+  });
+  assert.equal(passCount(), 1);
+});
+
+test("abandoned listings cost a later reader one more pass", () => {
+  const { connect, readAll, passCount } = fourPages();
+  for (const reader of connect(4)) reader.send(page("", PAGE_NAMES_MAX));
+  readAll(connect(1));
+  assert.equal(passCount(), 4 + 2);
 });

@@ -13,8 +13,6 @@ const PAGE_LENGTH_MAX = 512 * 1024;
 /** For a reader of full pages, one pass chooses several. */
 const READ_AHEAD: Limits = { count: 10 * PAGE_NAMES_MAX, length: 8 * PAGE_LENGTH_MAX };
 const READ_AHEADS_MAX = 4;
-/** A read-ahead gives up its place once this many pages have passed without it. Sooner, readers would evict each other. */
-const UNUSED_PAGES_MAX = 100;
 
 /** Consecutive names, in sorted order. */
 interface Run {
@@ -30,15 +28,17 @@ interface ReadAhead extends Run {
   readonly sequence: number;
   readonly childCount: number;
   readonly after: string;
-  /** The number of the last page that it served. */
+  /** The number of its reader's last page. */
   readonly usedAt: number;
 }
 
 /** Pages of a node's children, sorted by name. Children are stored unsorted, so choosing some takes a pass over all. */
 export class ChildPages {
   readonly #store: NodeStore;
-  /** At most one for a client and a parent. */
+  /** At most one for a client and a parent. The least recently used comes first. */
   #readAheads: ReadAhead[] = [];
+  /** Each client's last page that had more after it. */
+  readonly #lastPages = new WeakMap<Client, { readonly parentPath: string; readonly number: number }>();
   #pageCount = 0;
 
   constructor(store: NodeStore) {
@@ -50,20 +50,30 @@ export class ChildPages {
     const limits = { count, length: PAGE_LENGTH_MAX };
     const parentPath = this.#store.path(parent);
     let ahead = this.#readAheads.find((each) => each.client === client && each.parentPath === parentPath);
-    const staleAt = ++this.#pageCount - UNUSED_PAGES_MAX;
-    this.#readAheads = this.#readAheads.filter((each) => each !== ahead && each.usedAt > staleAt);
+    this.#pageCount++;
+    this.#readAheads = this.#readAheads.filter((each) => each !== ahead);
     let page = ahead && this.#pageFrom(ahead, parent, after, limits);
-    if (!page && count === PAGE_NAMES_MAX && this.#readAheads.length < READ_AHEADS_MAX) {
+    if (!page && count === PAGE_NAMES_MAX && this.#makeRoom(client, parentPath)) {
       ahead = this.#readAhead(client, parent, after);
       page = firstOf(ahead.names, limits, ahead.hasMore);
     }
     page ??= this.#select(this.#store.children(parent), after, limits);
     if (ahead && page.hasMore) this.#readAheads.push({ ...ahead, usedAt: this.#pageCount });
+    if (page.hasMore) this.#lastPages.set(client, { parentPath, number: this.#pageCount });
     client.output.list(page.names, (output, name) => output.string(name)).bool(page.hasMore);
   }
 
   forget(client: Client): void {
     this.#readAheads = this.#readAheads.filter((each) => each.client !== client);
+  }
+
+  /** Evicts only a read-ahead that went unused since this reader's last page, so readers of one pace never evict each other. */
+  #makeRoom(client: Client, parentPath: string): boolean {
+    if (this.#readAheads.length < READ_AHEADS_MAX) return true;
+    const last = this.#lastPages.get(client);
+    if (last?.parentPath !== parentPath || (this.#readAheads[0] as ReadAhead).usedAt > last.number) return false;
+    this.#readAheads.shift();
+    return true;
   }
 
   #readAhead(client: Client, parent: number, after: string): ReadAhead {
