@@ -4,7 +4,8 @@ import { type Caller, DEFAULT_TREE_SETTINGS, Planner, Tree } from "@pocketzoo/co
 import { TreeMachine } from "@pocketzoo/peer/logic";
 import { FrameSplitter, Opcode, PASSWORD_BYTES, REQUEST_BYTES_MAX, Reader, Writer } from "@pocketzoo/protocol";
 import { applyEntry, type Batch } from "@pocketzoo/replication/internals";
-import { DirectoryDisk, encode, recover, Store } from "@pocketzoo/storage";
+import { DirectoryDisk, recover, Store } from "@pocketzoo/storage";
+import { encode } from "@pocketzoo/transport";
 import { type Entry, makeZxid } from "@pocketzoo/zab";
 import { followerOf, startEmbedded } from "./harness/embedded.ts";
 import { pick, sample, times } from "./harness/measure.ts";

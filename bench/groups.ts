@@ -6,8 +6,10 @@ import { failover } from "./failover.ts";
 import { guest } from "./guest.ts";
 import { run } from "./harness/run.ts";
 import { joined } from "./joined.ts";
+import { locks } from "./locks.ts";
 import { mutex } from "./mutex.ts";
 import { overview } from "./overview.ts";
+import { queue } from "./queue.ts";
 import { recipes } from "./recipes.ts";
 import { submit } from "./submit.ts";
 
@@ -16,6 +18,8 @@ await run("npm run bench", {
   submit,
   recipes,
   changes,
+  locks,
+  queue,
   mutex,
   contention,
   joined,

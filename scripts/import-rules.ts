@@ -4,29 +4,31 @@ import { SCOPE } from "./workspace.ts";
 
 /** The workspace packages that each package may import. */
 const ALLOWED: Readonly<Record<string, readonly string[]>> = {
-  protocol: [],
-  core: ["protocol"],
+  utilities: [],
+  protocol: ["utilities"],
+  core: ["utilities", "protocol"],
   zab: [],
-  storage: ["protocol", "zab"],
-  replication: ["protocol", "zab", "storage"],
-  client: ["protocol"],
-  recipes: ["client"],
-  peer: ["protocol", "core", "zab", "storage", "replication", "client", "recipes"],
-  testing: ["protocol", "replication", "client", "peer"],
-  cli: ["protocol", "core", "zab", "storage", "replication", "client", "recipes", "peer"],
+  transport: ["utilities", "protocol"],
+  storage: ["utilities", "transport", "zab"],
+  replication: ["utilities", "protocol", "transport", "zab", "storage"],
+  client: ["utilities", "protocol"],
+  recipes: ["utilities", "client"],
+  peer: ["utilities", "protocol", "transport", "core", "zab", "storage", "replication", "client", "recipes"],
+  testing: ["utilities", "protocol", "replication", "client", "peer"],
+  cli: ["utilities", "protocol", "transport", "core", "zab", "storage", "replication", "client", "recipes", "peer"],
   all: ["client", "recipes", "peer", "replication", "testing"],
 };
-const WITHOUT_THIRD_PARTIES = ["protocol", "core", "zab", "client", "recipes"];
+const WITHOUT_THIRD_PARTIES = ["utilities", "protocol", "core", "zab", "client", "recipes"];
 /** The one exception, which is loaded only when a job has a cron pattern. */
 const CRON_PARSER = "recipes/src/jobs/timetables/cron.ts";
 /** The simulator runs this code, so it is handed its disk, network and threads. */
 const WITHOUT_IO =
-  /^(?:(?:protocol|core|zab)\/src\/|replication\/src\/logic\/|peer\/src\/(?:(?:state|changes|clients|sessions|admin)\/|(?:peer-logic|logic|settings)\.ts))/;
+  /^(?:(?:utilities|protocol|core|zab)\/src\/|replication\/src\/logic\/|peer\/src\/(?:(?:state|changes|clients|sessions|admin)\/|(?:peer-logic|logic|settings)\.ts))/;
 const NODE_MODULES_WITHOUT_IO = ["node:assert", "node:buffer", "node:crypto", "node:events", "node:util", "node:zlib"];
 /** Uses node:net to parse and match addresses, and opens no socket. */
 const ADDRESS_MATCHER = "core/src/access/networks.ts";
 /** The one module that reads Node's clocks and timers. biome.json keeps the others from the globals. */
-const CLOCK = "protocol/src/clock.ts";
+const CLOCK = "utilities/src/clock.ts";
 /** The command has a process of its own, and the page's script runs in a browser. */
 const NEVER_UNDER_FAKE_CLOCKS = /^cli\/|\/http\/page\/browser\//;
 const FAKEABLE = /(?<!^\s*(?:\/?\*|\/\/).*)\b(?:process\.(?:hrtime|nextTick)|AbortSignal\.timeout|node:timers)\b/gm;

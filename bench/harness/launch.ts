@@ -41,6 +41,8 @@ export async function launch(entry: string): Promise<void> {
     entryPoints: {
       [name]: join(BENCH, entry),
       host: join(BENCH, "guest", "host.ts"),
+      "lock-application": join(BENCH, "locks", "application.ts"),
+      "queue-application": join(BENCH, "queue", "application.ts"),
       peer: join(BENCH, "distance", "peer.ts"),
       relay: join(BENCH, "distance", "relay.ts"),
     },
@@ -48,7 +50,7 @@ export async function launch(entry: string): Promise<void> {
     format: "esm",
     // The build of msgpackr that the peer's workers carry.
     conditions: ["browser"],
-    external: ["benny", "node-zookeeper-client"],
+    external: ["benny", "bullmq", "etcd3", "ioredis", "redlock", "node-zookeeper-client"],
     plugins: [FROM_DIST],
   });
   for (const [path, text] of files) replaceFile(path, text);

@@ -7,12 +7,12 @@ import {
   OPEN_ACL,
   Opcode,
   PASSWORD_BYTES,
-  Queue,
   type Reader,
   Writer,
   writeAcl,
   Xid,
 } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import { HOST, SESSION_TIMEOUT_MS } from "./cluster.ts";
 import { Latencies } from "./measure.ts";
 

@@ -1,7 +1,7 @@
 /** Jobs on whole trees, for which ZooKeeper has no counterpart. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { backup, importZooKeeper, restore } from "@pocketzoo/cli/data";
+import { backUpDirectory, importZooKeeper, restoreDirectory } from "@pocketzoo/cli/data";
 import type { Client } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
 import { Cluster } from "../harness/cluster.ts";
@@ -34,13 +34,13 @@ function copying(size: number, copy: () => Promise<{ readonly nodes: number }>):
 export const DATA_TOOLS: Record<string, (scope: Scope, size: number) => Promise<Job>> = {
   async backup(scope, size) {
     const options = { dataDir: await storedTree(scope, size), file: join(scope.directory(), "backup"), force: true };
-    return copying(size, () => backup(options));
+    return copying(size, () => backUpDirectory(options));
   },
 
   async restore(scope, size) {
     const file = join(scope.directory(), "backup");
-    await backup({ dataDir: await storedTree(scope, size), file });
-    return copying(size, () => restore({ file, dataDir: scope.directory() }));
+    await backUpDirectory({ dataDir: await storedTree(scope, size), file });
+    return copying(size, () => restoreDirectory({ file, dataDir: scope.directory() }));
   },
 
   async import(scope, size) {

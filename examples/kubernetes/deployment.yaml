@@ -38,6 +38,7 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: { name: zoo }
 spec:
+  # Draining nodes then keeps the quorum.
   maxUnavailable: 1
   selector:
     matchLabels: { app: zoo }
@@ -64,6 +65,7 @@ spec:
           maxSkew: 1
           # With fewer than three usable nodes, a pod waits rather than share one. Remove this line to try it on one node.
           minDomains: 3
+          # By default a tainted node counts as empty, which would limit every other node to one pod.
           nodeTaintsPolicy: Honor
           whenUnsatisfiable: DoNotSchedule
           labelSelector:
@@ -73,6 +75,7 @@ spec:
       containers:
         - name: zoo
           image: your-image-with-pocketzoo
+          # With the node as its zone, the voters are on different nodes even if there are more pods than nodes.
           command: ["pocketzoo", "serve", "/etc/zoo/zoo.cfg", "--zone=$(NODE_NAME)", "--http=0.0.0.0:8080"]
           env:
             - name: NODE_NAME
@@ -83,6 +86,7 @@ spec:
             httpGet: { path: /live, port: 8080 }
             periodSeconds: 2
             failureThreshold: 150
+          # /live does not depend on the quorum, since a restart would not bring that back.
           livenessProbe:
             httpGet: { path: /live, port: 8080 }
             timeoutSeconds: 6
@@ -92,6 +96,7 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: config, mountPath: /etc/zoo }
+            # A mounted secret can be changed with no restart. A variable or a subPath is never updated.
             - { name: secret, mountPath: /etc/zoo-secret }
       volumes:
         - name: data

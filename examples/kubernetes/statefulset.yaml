@@ -35,6 +35,7 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: { name: zoo }
 spec:
+  # Draining nodes then keeps the quorum.
   maxUnavailable: 1
   selector:
     matchLabels: { app: zoo }
@@ -59,6 +60,7 @@ spec:
           maxSkew: 1
           # With fewer than three usable nodes, a pod waits rather than share one. Remove this line to try it on one node.
           minDomains: 3
+          # By default a tainted node counts as empty, which would limit every other node to one pod.
           nodeTaintsPolicy: Honor
           whenUnsatisfiable: DoNotSchedule
           labelSelector:
@@ -66,6 +68,7 @@ spec:
       containers:
         - name: zoo
           image: your-image-with-pocketzoo
+          # With the node as its zone, the voters are on different nodes even if there are more pods than nodes.
           command: ["pocketzoo", "serve", "/etc/zoo/zoo.cfg", "--zone=$(NODE_NAME)", "--http=0.0.0.0:8080"]
           env:
             - name: NODE_NAME
@@ -76,6 +79,7 @@ spec:
             httpGet: { path: /live, port: 8080 }
             periodSeconds: 2
             failureThreshold: 150
+          # /live does not depend on the quorum, since a restart would not bring that back.
           livenessProbe:
             httpGet: { path: /live, port: 8080 }
             timeoutSeconds: 6
@@ -85,6 +89,7 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /data }
             - { name: config, mountPath: /etc/zoo }
+            # A mounted secret can be changed with no restart. A variable or a subPath is never updated.
             - { name: secret, mountPath: /etc/zoo-secret }
       volumes:
         - name: config

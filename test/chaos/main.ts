@@ -1,7 +1,7 @@
 /** `npm run chaos -- --faults N --seed S` runs real faults against ensembles of three and of five processes in turn. */
 import { randomInt } from "node:crypto";
 import { parseArgs } from "node:util";
-import { checkInteger } from "@pocketzoo/client";
+import { checkInteger } from "@pocketzoo/utilities";
 import { runChaos } from "./chaos.ts";
 
 const FAULTS_PER_ENSEMBLE = 50;

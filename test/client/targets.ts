@@ -1,11 +1,6 @@
 import { startEnsemble } from "@pocketzoo/peer";
-import {
-  configureEnsemble,
-  LocalClients,
-  localEndpoint,
-  SiblingRegistry,
-  startWorkers,
-} from "@pocketzoo/peer/internals";
+import { configureEnsemble, LocalClients, localEndpoint, startWorkers } from "@pocketzoo/peer/internals";
+import { SiblingRegistry } from "@pocketzoo/replication/internals";
 import { SASL_USERS, type Target, tcpTarget } from "./target.ts";
 
 const OPTIONS = { size: 3, memory: true, saslUsers: SASL_USERS, sweepIntervalMs: 200 };
@@ -17,7 +12,7 @@ export async function inProcessTarget(): Promise<Target> {
   return {
     connect: (options) => clients.connect(options),
     endpoints: workers.map((worker) => localEndpoint(worker)),
-    close: async () => void (await Promise.all(workers.map((worker) => worker.stop()))),
+    close: async () => void (await Promise.all(workers.map((worker) => worker.lifecycle.stop()))),
   };
 }
 

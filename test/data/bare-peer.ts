@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS, PeerLogic } from "@pocketzoo/peer/logic";
 import { Reader, Writer } from "@pocketzoo/protocol";
-import { NO_LISTENER } from "@pocketzoo/replication/internals";
 import { Store } from "@pocketzoo/storage";
+import { NO_LISTENER } from "@pocketzoo/transport";
 import { Random } from "../history/random.ts";
 
 const TURNS_MAX = 10_000;
@@ -61,7 +61,7 @@ export class BarePeer {
       dial: () => new RecordingWire(),
       persist: (writes) => {
         this.#store.write(writes);
-        this.#tasks.push(() => this.logic.persisted(writes.length, 0));
+        this.#tasks.push(() => this.logic.replicator.persisted(writes.length, 0));
       },
       stateBytesMax: () => 2 ** 30,
       fail(error) {
@@ -90,7 +90,7 @@ export class BarePeer {
   tick(count = 1) {
     for (let left = count; left > 0; left--) {
       this.#nowMs += this.logic.settings.tickMs;
-      this.logic.tick();
+      this.logic.replicator.tick();
       this.settle();
     }
   }

@@ -1,33 +1,42 @@
-/** What the manual's fragments take for granted, beside the exports of `pocketzoo`. Only the compiler reads this. */
-import type { CachedNode, Client, Instance, Peer, StandardSchema } from "pocketzoo";
-import type { TestEnsemble } from "pocketzoo/testing";
+/** What the manual's fragments take for granted, beside the exports of `pocketzoo`. */
+import assert from "node:assert/strict";
+import type { StandardSchema } from "pocketzoo";
+import { startTestEnsemble } from "pocketzoo/testing";
 
 type Fenced = { fence: bigint; signal: AbortSignal };
 
-export declare const zk: Client;
-export declare const peer: Peer;
-export declare const zoo: TestEnsemble;
-export declare const message: object;
-export declare const z: {
-  number(): StandardSchema<number>;
-  object<Shape>(shape: { [Key in keyof Shape]: StandardSchema<Shape[Key]> }): StandardSchema<Shape>;
+const stop = new AbortController();
+
+export const zoo = await startTestEnsemble();
+export const zk = await zoo.connect();
+export const shutdown = stop.signal;
+
+/** A schema that accepts anything, with the type that Zod would give it. */
+function anything<Value>(): StandardSchema<Value> {
+  return { "~standard": { validate: (value) => ({ value: value as Value }) } };
+}
+
+export const z = {
+  number: () => anything<number>(),
+  object<Shape>(_shape: { [Key in keyof Shape]: StandardSchema<Shape[Key]> }) {
+    return anything<Shape>();
+  },
 };
 
-export declare function hostname(): string;
-export declare function settle(options: Fenced): Promise<void>;
-export declare function runJobs(options: Fenced): Promise<void>;
-export declare function poll(partition: string, options: Fenced): Promise<void>;
-export declare function transfer(tokens: ReadonlyMap<string, bigint>): Promise<void>;
-export declare function send(message: unknown, options: { signal: AbortSignal }): Promise<void>;
-export declare function search(): Promise<void>;
-export declare function rebuild(): Promise<void>;
-export declare function runExport(): Promise<void>;
-export declare function importShard(): Promise<void>;
-export declare function apply(limits: { perMinute: number }): void;
-export declare function report(error: unknown): void;
-export declare function warmUp(instance: Instance<unknown>): void;
-export declare function refresh(instance: Instance<unknown>): void;
-export declare function drain(instance: Instance<unknown>): void;
-export declare function show(node: CachedNode): void;
-export declare function hide(node: CachedNode): void;
-export declare function render(nodes: ReadonlyMap<string, CachedNode>): void;
+export async function settle({ fence, signal }: Fenced) {
+  assert.equal(typeof fence, "bigint");
+  assert.ok(signal instanceof AbortSignal);
+}
+
+/** Leads until the process is told to stop, which it is at once. */
+export async function relay(options: Fenced) {
+  await settle(options);
+  stop.abort();
+}
+
+export const poll = (_partition: string, options: Fenced) => settle(options);
+export const transfer = async (tokens: ReadonlyMap<string, bigint>) => assert.ok(tokens.size > 0);
+export const send = async (_message: unknown, _options: { signal: AbortSignal }) => {};
+export const search = async () => {};
+export const rebuild = async () => {};
+export const runExport = async () => {};

@@ -1,58 +1,84 @@
 /** The manual's pages, and the code and links in them. */
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { packageNames, ROOT } from "../../scripts/workspace.ts";
 
 const FENCE = /^(<!-- not run\b.*-->\n\n)?( *)```(\w*)\n([\s\S]*?)^\2```$/gm;
 
+function pagesIn(folder: string): string[] {
+  return readdirSync(join(ROOT, folder)).flatMap((name) => (name.endsWith(".md") ? `${folder}/${name}` : []));
+}
+
+export const MANUAL = ["README.md", ...pagesIn("docs")];
+export const REFERENCE = pagesIn("docs/reference");
+/** Every page that is written by hand. */
 export const PAGES = [
-  "README.md",
+  ...MANUAL,
   "CHANGELOG.md",
   "bench/README.md",
   "examples/README.md",
-  ...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
   ...packageNames().map((name) => `packages/${name}/README.md`),
 ];
 
-export interface Snippet {
+export interface Block {
   readonly page: string;
   /** The line of the page on which the code starts. */
   readonly line: number;
   readonly language: string;
   readonly code: string;
-  /** A program imports what it uses. Anything else is a fragment, which may use the names in context.ts. */
-  readonly isProgram: boolean;
-  /** A program runs, unless `<!-- not run: why -->` stands before it. */
-  readonly runs: boolean;
+  /** `<!-- not run: why -->` stands before it. */
+  readonly isExcused: boolean;
 }
 
-export function read(path: string): string {
-  return readFileSync(join(ROOT, path), "utf8");
+export function read(path: string, root = ROOT): string {
+  return readFileSync(join(root, path), "utf8");
 }
 
-export function snippetsOf(page: string): Snippet[] {
+export function blocksOf(page: string): Block[] {
   const text = read(page);
-  return [...text.matchAll(FENCE)].flatMap(({ 1: excuse = "", 3: language, 4: code, index }) => {
-    if (!/^(js|mjs|javascript|ts|typescript)$/.test(language)) return [];
+  return [...text.matchAll(FENCE)].map(({ 1: excuse = "", 3: language, 4: code, index }) => {
     const line = text.slice(0, index + excuse.length).split("\n").length + 1;
-    const isProgram = /^import /m.test(code);
-    return { page, line, language, code, isProgram, runs: isProgram && !excuse };
+    return { page, line, language, code, isExcused: excuse !== "" };
   });
 }
 
-function proseOf(page: string): string {
-  return read(page).replace(FENCE, "");
+export function snippetsOf(page: string): Block[] {
+  return blocksOf(page).filter(({ language }) => /^(js|mjs|javascript|ts|typescript)$/.test(language));
 }
 
-export function relativeLinksOf(page: string): string[] {
-  return [...proseOf(page).matchAll(/\]\((?!\w+:)([^)\s]+)\)/g)].map(([, target]) => target);
+/** The relative links of these pages that lead to no file under `root`, or to no heading in it. */
+export function deadLinks(pages: string[], root = ROOT): string[] {
+  const anchors = new Map<string, Set<string>>();
+  const leadsTo = (target: string, anchor?: string) => {
+    if (!existsSync(join(root, target))) return false;
+    if (!anchor) return true;
+    if (!anchors.has(target)) anchors.set(target, anchorsIn(proseOf(target, root)));
+    return anchors.get(target).has(anchor);
+  };
+  return pages.flatMap((page) =>
+    [...proseOf(page, root).matchAll(/\]\((?!\w+:)([^)\s]+)\)/g)].flatMap(([, link]) => {
+      const [file, anchor] = link.split("#");
+      return leadsTo(file ? join(dirname(page), file) : page, anchor) ? [] : `${page}: ${link}`;
+    }),
+  );
 }
 
-export function anchorsOf(page: string): string[] {
-  return [...proseOf(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
-    heading
+function proseOf(page: string, root: string): string {
+  return read(page, root).replace(FENCE, "");
+}
+
+/** As GitHub makes them: a repeated heading gets a number. */
+function anchorsIn(prose: string): Set<string> {
+  const anchors = new Set<string>();
+  for (const [, heading] of prose.matchAll(/^#+ (.*)$/gm)) {
+    const slug = heading
       .toLowerCase()
       .replace(/[^\w -]/g, "")
-      .replaceAll(" ", "-"),
-  );
+      .replaceAll(" ", "-");
+    let anchor = slug;
+    for (let count = 1; anchors.has(anchor); count++) anchor = `${slug}-${count}`;
+    anchors.add(anchor);
+  }
+  for (const [, id] of prose.matchAll(/<a id="([^"]+)">/g)) anchors.add(id);
+  return anchors;
 }

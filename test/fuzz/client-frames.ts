@@ -124,7 +124,10 @@ export function clientFrames(random) {
     /** Whatever was accepted must be readable after a restart. */
     finish() {
       peer.tick(3);
-      const { tree, state } = peer.logic;
+      const {
+        tree,
+        replicator: { state },
+      } = peer.logic;
       peer.close();
       if (state.role === "leading")
         assert.deepEqual(contents(loadDirectory(disk, readManifest(disk)).machine.tree), contents(tree));

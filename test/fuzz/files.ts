@@ -12,7 +12,7 @@ import { OPEN_ACL } from "@pocketzoo/protocol";
 import { chunksOf } from "@pocketzoo/replication/internals";
 import { filesOf, MemoryDisk, readManifest, recover } from "@pocketzoo/storage";
 import { loadBackup, loadDirectory, reportingDamage } from "../../packages/cli/src/data/loading.ts";
-import { Progress } from "../../packages/cli/src/data/options.ts";
+import { ProgressReporter } from "../../packages/cli/src/data/options.ts";
 import { replay } from "../../packages/cli/src/data/zookeeper/replay.ts";
 import { BlockReader, BlockWriter, sourceOf } from "../../packages/storage/src/formats/blocks.ts";
 import * as zookeeper from "../data/zookeeper-files.ts";
@@ -135,7 +135,11 @@ const PACKED = [
 function imports(suffix, snapshot, log) {
   const file = (path, zxid, contents) => [{ path, zxid, bytes: contents.length, read: () => contents }];
   return accepts(() => {
-    const { records, zxid } = replay(file(`snapshot.1${suffix}`, 1n, snapshot), file("log.2", 2n, log), new Progress());
+    const { records, zxid } = replay(
+      file(`snapshot.1${suffix}`, 1n, snapshot),
+      file("log.2", 2n, log),
+      new ProgressReporter(),
+    );
     seedFrom(records, zxid);
   });
 }

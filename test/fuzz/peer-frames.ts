@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Writer } from "@pocketzoo/protocol";
-import { encode } from "@pocketzoo/storage";
+import { encode } from "@pocketzoo/transport";
 import { packMessage } from "../../packages/replication/src/logic/links/codec.ts";
 import { Link } from "../../packages/replication/src/logic/links/link.ts";
 import { member, RecordingWire } from "../data/bare-peer.ts";
@@ -50,7 +50,7 @@ const MESSAGES = [
   {
     type: "submit",
     epoch: 1,
-    incarnation: 2 ** 51,
+    submitterId: 2 ** 51,
     sequence: 1,
     runs: [[1, 2, [{ scheme: "ip", id: "::1" }], 1]],
     requests: bytes,

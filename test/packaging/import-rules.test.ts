@@ -11,11 +11,11 @@ const DEPENDENCIES = ["@pocketzoo/protocol", "@pocketzoo/peer", "msgpackr"];
 
 const REFUSED = [
   ["zab/src/a.ts", 'import type {\n  Reader,\n} from "@pocketzoo/protocol";', /zab may import no package/],
-  ["client/src/a.ts", 'export * from "@pocketzoo/peer/logic";', /client may import protocol/],
+  ["client/src/a.ts", 'export * from "@pocketzoo/peer/logic";', /client may import utilities, protocol/],
   ["core/src/a.ts", 'import "node:fs";', /does no I\/O/],
   ["peer/src/clients/a.ts", 'const net = await import("node:net");', /does no I\/O/],
   ["peer/src/clients/a.ts", 'import { Wire } from "../worker/wire.ts";', /imports only its like/],
-  ["recipes/src/a.ts", 'import { Queue } from "../../protocol/src/queue.ts";', /outside recipes\/src/],
+  ["recipes/src/a.ts", 'import { Queue } from "../../utilities/src/queue.ts";', /outside recipes\/src/],
   ["core/src/a.ts", 'import { pack } from "msgpackr";', /no third-party dependency/],
   ["peer/src/clients/a.ts", 'import { readFileSync } from "fs";', /not among the package's dependencies/],
 ];
@@ -64,7 +64,7 @@ test("only the clock module and the command may use what test runners fake", () 
   for (const text of uses) {
     assert.match(clockProblems("client/src/a.ts", text).join(), /test runners fake it/);
     assert.deepEqual(clockProblems("client/src/a.ts", `// ${text}`), []);
-    assert.deepEqual(clockProblems("protocol/src/clock.ts", text), []);
+    assert.deepEqual(clockProblems("utilities/src/clock.ts", text), []);
     assert.deepEqual(clockProblems("cli/src/a.ts", text), []);
   }
 });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { filesUnder, ROOT } from "../../scripts/workspace.ts";
+import { deadLinks } from "../docs/pages.ts";
 import { assertKeepsWritesThroughKill } from "../support/key-value.ts";
 import {
   assertCompiles,
@@ -51,6 +52,13 @@ test("the tarball installs nothing else", async () => {
   assert.deepEqual(await installedNames(project), ["pocketzoo"]);
 });
 
+test("the tarball holds the manual, with no dead link", () => {
+  const root = dirname(dist);
+  const pages = filesUnder(root).flatMap((file) => (file.endsWith(".md") ? relative(root, file) : []));
+  assert.ok(pages.includes(join("docs", "guide.md")));
+  assert.deepEqual(deadLinks(pages, root), []);
+});
+
 test("the job runs with import", async () => assertJobDone(await node(project, "import.mjs")));
 
 test("the job runs with require", async () => assertJobDone(await node(project, "require.cjs")));
@@ -90,7 +98,7 @@ test("the cron parser is loaded when a job needs it", async () => {
 
 test("serve loads neither the tree nor what only other commands need into the main thread", () => {
   const files = loadedBy(filesUnder(dist).find((file) => basename(file).startsWith("serve-")));
-  assert.deepEqual(bundledPackages(files), ["properties-file"]);
+  assert.deepEqual(bundledPackages(files).toSorted(), ["properties-file", "unbash"]);
   for (const file of files) assert.ok(!readFileSync(file, "utf8").includes("// packages/core/src/tree.ts"), file);
 });
 

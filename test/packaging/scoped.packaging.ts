@@ -81,8 +81,8 @@ async function runAlone(packages, example, ...args) {
   return stdout;
 }
 
-test("core runs its example with protocol alone", async () => {
-  assert.match(await runAlone(["core", "protocol"], "core-alone.ts"), /\S/);
+test("core runs its example with only protocol and utilities", async () => {
+  assert.match(await runAlone(["core", "protocol", "utilities"], "core-alone.ts"), /\S/);
 });
 
 test("zab runs its example alone", async () => {
@@ -90,7 +90,7 @@ test("zab runs its example alone", async () => {
 });
 
 test("replication runs its example without the tree, and keeps every write when its leader is killed", async (t) => {
-  const packages = ["protocol", "replication", "storage", "zab"];
+  const packages = ["protocol", "replication", "storage", "transport", "utilities", "zab"];
   const project = await install(...packages.map((name) => tarballs[name]), ...TYPE_TOOLS);
   const installed = (await installedNames(project)).filter((name) => name.startsWith(SCOPE));
   assert.deepEqual(
@@ -102,10 +102,14 @@ test("replication runs its example without the tree, and keeps every write when 
   await assertKeepsWritesThroughKill(t, project);
 });
 
-test("client and recipes run their example with only protocol and the cron parser", async (t) => {
+test("client and recipes run their example with only protocol, utilities and the cron parser", async (t) => {
   const peer = await startPeer({ memory: true, clientPort: 0 });
   t.after(() => peer.close());
   await peer.ready();
-  const stdout = await runAlone(["client", "recipes", "protocol"], "any-zookeeper.ts", `127.0.0.1:${peer.clientPort}`);
+  const stdout = await runAlone(
+    ["client", "recipes", "protocol", "utilities"],
+    "any-zookeeper.ts",
+    `127.0.0.1:${peer.clientPort}`,
+  );
   assert.match(stdout, /\S/);
 });

@@ -1,12 +1,27 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { nodeRuntime } from "@pocketzoo/client";
 import { startPeer } from "@pocketzoo/peer";
-import { consume, counter, enqueue, liveConfig, lock } from "@pocketzoo/recipes";
-import { deferred } from "../client/target.ts";
+import {
+  acquirePermit,
+  consume,
+  counter,
+  enqueue,
+  liveConfig,
+  lock,
+  processQueue,
+  tryAcquirePermit,
+  withLock,
+} from "@pocketzoo/recipes";
+import { deferred, tracked } from "../client/target.ts";
 import { altered } from "../support/altered.ts";
 
 /** Its clients count their multis. */
+/** Its timers never fire, and its monotonic clock stands still. */
+const TIMELESS = { ...nodeRuntime, setTimer: () => () => {}, monotonicMs: () => 0 };
+
 async function started(t, clientCount: number) {
   const peer = await startPeer({ memory: true });
   t.after(() => peer.close());
@@ -66,6 +81,20 @@ test("many consumers do not all race for the same item", async (t) => {
   assert.deepEqual([left.length, left.filter((name) => name.startsWith("000"))], [300, []]);
 });
 
+test("workers that compete claim and acknowledge many items in each commit", async (t) => {
+  const { counts, clients } = await started(t, 3);
+  const [itemCount, done] = [3000, deferred()];
+  await Promise.all(Array.from({ length: itemCount }, () => enqueue(clients[0], "/q", "")));
+  counts.multis = 0;
+  let left = itemCount;
+  const task = () => --left === 0 && done.resolve();
+  const workers = await Promise.all(clients.map((zk) => processQueue(zk, "/q", task, { concurrency: 100 })));
+  await done.promise;
+  await Promise.all(workers.map((worker) => worker.close()));
+  assert.ok(counts.multis < itemCount / 4, `${counts.multis} claims and acks`);
+  assert.equal(await clients[0].countDescendants("/q"), 2);
+});
+
 test("consumers that take in turn get the items in order", async (t) => {
   const { clients } = await started(t, 3);
   const items = Array.from({ length: 30 }, (_, i) => String(i));
@@ -87,34 +116,41 @@ test("a waiter joins in two round trips, and confirms its turn with one read", a
       });
     };
   const calls = Object.fromEntries(
-    ["create", "childrenWithStat", "get", "exists", "sync"].map((name) => [name, logged(name)]),
+    ["create", "createWithStat", "childrenWithStat", "get", "exists", "sync"].map((name) => [name, logged(name)]),
   );
   // With its checks for foreign nodes held back, only the hand-off makes requests.
-  const runtime = { ...nodeRuntime, setTimer: () => () => {} };
+  const runtime = TIMELESS;
   const first = await lock(altered(holder, { runtime }), "/lock");
   const second = lock(altered(zk, { ...calls, runtime }), "/lock");
   await watching.promise;
   await Promise.all([first.release(), second]);
-  assert.deepEqual(log.slice(0, 3), ["create", "create", "childrenWithStat"]);
+  assert.deepEqual(log.slice(0, 3), ["create", "createWithStat", "childrenWithStat"]);
   assert.deepEqual(log.slice(10), ["childrenWithStat", "reply"]);
 });
 
-test("a free lock on a new name sends all its writes before the first reply, and then only reads", async (t) => {
+test("a free lock sends all its requests before the first reply, and a brief holder only adds its release", async (t) => {
   const [zk] = (await started(t, 1)).clients;
   await zk.create("/orders");
   const log: string[] = [];
-  const create = (path, data, options) => {
-    log.push(options.container ? "container" : "node");
-    // With no help from `parents`, which would take further commits.
-    return zk.create(path, data, { ...options, parents: false }).finally(() => log.push("reply"));
-  };
-  const logging = altered(zk, { create });
+  const logged = (name: string, send = (...details) => zk[name](...details)) => [
+    name,
+    (...details) => {
+      log.push(name);
+      return send(...details).finally(() => log.push("reply"));
+    },
+  ];
+  // With no help from `parents`, which would take further commits.
+  const create = logged("createWithStat", (path, data, options) =>
+    zk.createWithStat(path, data, { ...options, parents: false }),
+  );
+  const others = ["create", "exists", "get", "childrenWithStat", "sync", "multi", "delete"].map((name) => logged(name));
+  const logging = altered(zk, { ...Object.fromEntries([create, ...others]), runtime: TIMELESS });
 
-  await (await lock(logging, "/orders/17")).release();
-  assert.deepEqual(log.splice(0), ["container", "node", "reply", "reply"]);
+  await withLock(logging, "/orders/17", () => {});
+  assert.equal(log.splice(0).join(), "create,createWithStat,exists,reply,reply,reply,delete,reply");
 
-  await lock(logging, "/orders/17");
-  assert.deepEqual(log, ["node", "reply"]);
+  await withLock(logging, "/orders/17", () => {});
+  assert.equal(log.join(), "createWithStat,exists,reply,reply,delete,reply");
 });
 
 test("a lock whose node is refused leaves no container of its own behind", async (t) => {
@@ -124,4 +160,33 @@ test("a lock whose node is refused leaves no container of its own behind", async
   for (const path of ["/new", "/kept"]) await assert.rejects(lock(zk, path, { data }), { code: "REQUEST_TOO_LARGE" });
   await zk.sync();
   assert.deepEqual((await zk.children("/")).sort(), ["kept", "zookeeper"]);
+});
+
+test("a permit on a new name creates each of its nodes once", async (t) => {
+  const [zk] = (await started(t, 1)).clients;
+  const createWithStat = (path, data, options) => zk.createWithStat(path, data, { ...options, parents: false });
+  const unaided = altered(zk, { createWithStat });
+  for (const take of [acquirePermit, tryAcquirePermit])
+    assert.equal((await take(unaided, `/${take.name}`, { permits: 2 })).held, true);
+});
+
+test("a permit's wait is cancelled while its containers are still unanswered", async (t) => {
+  const [zk] = (await started(t, 1)).clients;
+  for (const take of [acquirePermit, tryAcquirePermit]) {
+    const [stop, answered] = [new AbortController(), deferred()];
+    const create = async (path, data, options) => {
+      stop.abort();
+      await answered.promise;
+      return zk.create(path, data, options);
+    };
+    const taking = take(altered(zk, { create }), `/${take.name}`, { permits: 2, signal: stop.signal });
+    const outcome = tracked(assert.rejects(taking, { name: "AbortError" }));
+
+    await once(stop.signal, "abort");
+    await nextTurn();
+
+    assert.equal(outcome.settled, true);
+    answered.resolve();
+    await outcome.promise;
+  }
 });

@@ -77,7 +77,7 @@ export function coordinationStories(story: Story) {
     await Promise.all([1, 2].map(() => enterBarrier(zk, "/step", { size: 2 })));
     const { zk: early, wire } = await faulty();
     const entering = tracked(Promise.all([1, 2].map(() => enterBarrier(early, "/step", { size: 2 }))));
-    await wire.lose("reply", Opcode.create, { isolate: true });
+    await wire.lose("reply", Opcode.create2, { isolate: true });
     await populated("/step", 4);
     const latest = await zk.create("/step/x-member-", "", { ephemeral: true, sequential: true });
     wire.heal();

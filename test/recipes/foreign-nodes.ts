@@ -100,11 +100,11 @@ export function foreignNodeStories(story: Story) {
   story("a candidate's name sorts rightly among selectors that arrive as it joins", async ({ zk }) => {
     const selectors: string[] = [];
     const arrive = async () => selectors.push(baseName(await zk.create("/election/_c_1b4e-lock-", "", SEQUENTIAL)));
-    async function create(...details) {
+    async function createWithStat(...details) {
       while (details[2].sequential && selectors.length < 2) await arrive();
-      return zk.create(...details);
+      return zk.createWithStat(...details);
     }
-    await campaign(altered(zk, { create }), "/election");
+    await campaign(altered(zk, { createWithStat }), "/election");
     await arrive();
 
     const selectorOrder = (await zk.children("/election")).map((name) => name.split("lock-").at(-1)).sort();

@@ -92,6 +92,14 @@ export function lockKindStories(story: Story) {
     assert.equal(tokens.filter((token, i) => token > (tokens[i - 1] ?? 0n)).length, 24);
   });
 
+  story("a task under several locks is told of a deletion that only the release finds", async ({ zk }) => {
+    const deleting = withLocks(zk, ["/a", "/b"], async () => {
+      const [name] = await zk.children("/b");
+      void zk.delete(`/b/${name}`);
+    });
+    await assert.rejects(deleting, { code: "LOCK_LOST", message: /its node was deleted/ });
+  });
+
   story("several locks are lost together, and given back when the wait is cancelled", async ({ zk, populated }) => {
     const joint = await lockAll(zk, ["/a", "/b"]);
     await joint.commit([{ type: "create", path: "/done" }]);

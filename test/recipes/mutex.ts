@@ -8,6 +8,7 @@ import { Opcode } from "@pocketzoo/protocol";
 import { lock, tryLock, withLock } from "@pocketzoo/recipes";
 import { type Story, tracked } from "../client/target.ts";
 import type { Wire } from "../client/wire.ts";
+import { altered } from "../support/altered.ts";
 import { renewalOf } from "../support/leases.ts";
 
 async function collectGarbage() {
@@ -176,7 +177,7 @@ export function mutexStories(story: Story) {
     story(`a lost create ${part} leaves one node, and a lost delete ${part} none`, async ({ faulty }) => {
       const { zk, wire } = await faulty();
       await zk.create("/lock");
-      const [grant] = await Promise.all([lock(zk, "/lock"), wire.lose(part, Opcode.create)]);
+      const [grant] = await Promise.all([lock(zk, "/lock"), wire.lose(part, Opcode.create2)]);
       assert.deepEqual(await zk.children("/lock"), [baseName(grant.path)]);
       await Promise.all([wire.lose(part, Opcode.delete), grant.release()]);
       assert.deepEqual(await zk.children("/lock"), []);
@@ -188,7 +189,7 @@ export function mutexStories(story: Story) {
     await zk.create("/lock");
     const stop = new AbortController();
     const quitting = lock(quitter, "/lock", stop);
-    await wire.lose("reply", Opcode.create, { isolate: true });
+    await wire.lose("reply", Opcode.create2, { isolate: true });
     stop.abort();
     await assert.rejects(quitting, { name: "AbortError" });
     await populated("/lock", 1);
@@ -249,6 +250,43 @@ export function mutexStories(story: Story) {
     await assert.rejects(grant.commit([{ type: "delete", path: "/a" }]), { code: "LOCK_LOST" });
     await deleting;
     assert.deepEqual([grant.held, (await zk.exists("/a")) !== null], [false, true]);
+  });
+
+  story("a holder hears that its node was deleted, however brief it is and whatever it reads", async (stage) => {
+    const { zk, until } = stage;
+    const deleting = withLock(zk, "/lock", ({ path }) => void zk.delete(path));
+    await assert.rejects(deleting, { code: "LOCK_LOST", message: /its node was deleted/ });
+
+    const polled = await lock(zk, "/lock");
+    await zk.delete(polled.path);
+    await until(() => !polled.held);
+
+    const { path, signal } = await lock(zk, "/lock");
+    await Promise.all([once(signal, "abort"), zk.delete(path)]);
+    assert.deepEqual([polled.signal.reason.code, signal.reason.code], ["LOCK_LOST", "LOCK_LOST"]);
+  });
+
+  story("a brief task that fails after its node was deleted is told of the loss", async ({ zk }) => {
+    const cause = new Error("the task's own");
+    const failing = withLock(zk, "/lock", ({ path }) => {
+      void zk.delete(path);
+      throw cause;
+    });
+    await assert.rejects(failing, { code: "LOCK_LOST", cause });
+  });
+
+  story("a node that is deleted as it joins does not take another's for its own", async ({ zk, client }) => {
+    const other = await client();
+    await other.create("/lock/other-lock-", "", { ephemeral: true, sequential: true, parents: true });
+    let replaced: Promise<unknown> | undefined;
+    function createWithStat(...details) {
+      const created = zk.createWithStat(...details);
+      replaced ??= created.then(({ path }) => zk.delete(path));
+      return created;
+    }
+    const exists = (path: string) => replaced.then(() => zk.exists(path));
+
+    assert.equal(await tryLock(altered(zk, { createWithStat, exists }), "/lock"), null);
   });
 
   story("taking a lock inside its own withLock fails at once", async ({ zk }) => {

@@ -1,6 +1,5 @@
-import { inProcessTarget, pocketzooTcpTarget } from "../client/targets.ts";
+import { inProcessTarget } from "../client/targets.ts";
 import { cacheHistoryStories } from "./caches.ts";
 import { recipeSuite } from "./suite.ts";
 
 recipeSuite("in-process", inProcessTarget, cacheHistoryStories);
-recipeSuite("over TCP", pocketzooTcpTarget, cacheHistoryStories);

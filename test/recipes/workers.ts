@@ -144,6 +144,16 @@ export function workerStories(story: Story) {
     assert.deepEqual([attempts, /^TaskInterruptedError/.test(error)], [1, true]);
   });
 
+  story("an item dies although a crash has left its copy among the dead", async ({ zk, until }) => {
+    const { id } = await enqueue(zk, "/q", "job");
+    await zk.create(`/q/dead/${id}`, '[1,""]\njob', { parents: true });
+    const failures: string[] = [];
+    const worker = await processQueue(zk, "/q", fail, { attemptsMax: 1 });
+    worker.on("failure", ({ code }) => code && failures.push(code));
+    await until(async () => failures.length > 0 || (await zk.children("/q/items")).length === 0);
+    assert.deepEqual([failures, (await deadItems(zk, "/q")).map(({ data }) => `${data}`)], [[], ["job"]]);
+  });
+
   story("close() waits for a running task, and after its limit says so and lets the item go", async ({ zk }) => {
     for (const closeTimeoutMs of [20_000, 10]) {
       await enqueue(zk, "/q", "");

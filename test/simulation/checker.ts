@@ -133,7 +133,7 @@ export class Checker {
   }
 
   observe(machine: Machine) {
-    const { zab } = machine.logic;
+    const { zab } = machine.logic.replicator;
     const takeWork = zab.takeWork.bind(zab);
     zab.takeWork = () => {
       if (this.#isStopped) return takeWork();
@@ -149,10 +149,13 @@ export class Checker {
 
   /** Between turns, when the tree has applied all that was delivered. */
   checkState({ logic, host }: Machine, wantsDigest: boolean) {
-    const { tree, zab } = logic;
+    const {
+      tree,
+      replicator: { zab },
+    } = logic;
     const { zxid } = zab.delivered;
     // An installed snapshot reaches the tree with the next work.
-    if (zxid !== logic.applied.zxid) return;
+    if (zxid !== logic.replicator.applied.zxid) return;
     if (tree && zxid === this.committed) this.#checkSessions(tree);
     if (!wantsDigest || logic.digested === zxid) return;
     logic.digested = zxid;
@@ -162,7 +165,7 @@ export class Checker {
   }
 
   #followDiskId(machine: Machine) {
-    const [former, { diskId }] = [this.#diskIds.get(machine), machine.logic.zab.record];
+    const [former, { diskId }] = [this.#diskIds.get(machine), machine.logic.replicator.zab.record];
     if (former === diskId) return;
     this.#givenUpIds.add(former);
     this.#formerDiskIds.set(machine, [...this.formerDiskIds(machine), former]);
@@ -184,7 +187,7 @@ export class Checker {
   }
 
   #checkWork(machine: Machine, work: Work) {
-    const { zab } = machine.logic;
+    const { zab } = machine.logic.replicator;
     const isLeader = zab.leader === zab.id;
     const { id: ensembleId, sources = [] } = zab.record.ensemble ?? {};
     // An entry belongs to the ensemble that it was made in, which may be one that this was founded from.
@@ -223,7 +226,7 @@ export class Checker {
 
   /** One successor per entry means one history: prefix consistency, agreement, total order and primary order. */
   #checkDelivery(machine: Machine, { zxid, previous }: Entry) {
-    const { zab } = machine.logic;
+    const { zab } = machine.logic.replicator;
     const { id, sources = [] } = zab.record.ensemble;
     const isKnown = this.#ensembleIds.size === 0 || [{ id }, ...sources].some((each) => this.#ensembleIds.has(each.id));
     demand(isKnown || !this.#hasWrites, "an ensemble is founded only from the data of the first", machine.host);
@@ -252,7 +255,7 @@ export class Checker {
   }
 
   #checkBacking(machine: Machine, message: Message) {
-    const { record } = machine.logic.zab;
+    const { record } = machine.logic.replicator.zab;
     const promised = this.#promised.get(record.diskId) ?? { acceptedEpoch: 0, currentEpoch: 0 };
     this.#promised.set(record.diskId, promised);
     const backed = (holds: (durable: Durable) => boolean) => {
@@ -269,7 +272,10 @@ export class Checker {
     promised.currentEpoch = record.currentEpoch;
     if (!isFirst && !this.#cluster.world.random.chance(ACK_CHECK_SHARE)) return;
     // A sole voter can acknowledge its old leader and choose an epoch of its own in one turn.
-    const epoch = machine.logic.zab.leader === machine.logic.zab.id ? record.currentEpoch : record.acceptedEpoch;
+    const epoch =
+      machine.logic.replicator.zab.leader === machine.logic.replicator.zab.id
+        ? record.currentEpoch
+        : record.acceptedEpoch;
     backed(({ lastZxid, currentEpoch }) => lastZxid >= message.zxid && currentEpoch === epoch);
   }
 

@@ -67,13 +67,16 @@ export class Cluster {
   /** The leader of the highest epoch. */
   get leader() {
     return this.running
-      .filter(({ logic }) => logic.state.role === "leading")
-      .sort((a, b) => b.logic.state.epoch - a.logic.state.epoch)[0];
+      .filter(({ logic }) => logic.replicator.state.role === "leading")
+      .sort((a, b) => b.logic.replicator.state.epoch - a.logic.replicator.state.epoch)[0];
   }
 
   /** Every membership that some running peer acts on. */
   memberships(): Membership[] {
-    return this.running.flatMap(({ logic: { zab } }) => [zab.membership, zab.delivered.membership]).filter(Boolean);
+    return this.running
+      .map(({ logic }) => logic.replicator)
+      .flatMap(({ zab }) => [zab.membership, zab.delivered.membership])
+      .filter(Boolean);
   }
 
   /** Whether a quorum of seats would be left without these disks and those already lost. */
@@ -99,7 +102,7 @@ export class Cluster {
     return this.network.dial(
       from,
       machine.host,
-      () => machine.logic && { process: machine.process, accept: (wire) => machine.logic.acceptLink(wire) },
+      () => machine.logic && { process: machine.process, accept: (wire) => machine.logic.replicator.acceptLink(wire) },
     );
   }
 

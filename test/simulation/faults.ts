@@ -55,8 +55,10 @@ export class Nemesis {
       const { logic, process } = this.#victim();
       const scarce = () => this.#random.pick([0, this.#random.int(500, 20_000), 2 ** 30]);
       const forState = this.mayRefuseWrites ? { stateBytesMax: scarce(), snapshotBytesMax: scarce() } : {};
-      process?.run(() => logic?.measured({ ...AMPLE, ...forState, logBytesMax: this.#random.scale(1000, 20_000) }));
-      this.#undo(() => process?.run(() => logic?.measured(AMPLE)));
+      process?.run(() =>
+        logic?.replicator.measured({ ...AMPLE, ...forState, logBytesMax: this.#random.scale(1000, 20_000) }),
+      );
+      this.#undo(() => process?.run(() => logic?.replicator.measured(AMPLE)));
     },
     freezePeer: () => this.#freeze(this.#victim().process),
     freezeApplication: () => this.#freeze(this.#random.pick(this.#cluster.applications)),
@@ -175,7 +177,7 @@ export class Nemesis {
       machine.start();
     }
     // One full disk refuses growth on every peer.
-    for (const { process, logic } of this.#cluster.running) process.run(() => logic.measured(AMPLE));
+    for (const { process, logic } of this.#cluster.running) process.run(() => logic.replicator.measured(AMPLE));
     for (const application of applications) application.thaw();
   }
 
@@ -234,7 +236,7 @@ export class Nemesis {
   /** Losing a quorum of disks is beyond repair by design, so a disk is taken only if the others can carry on. */
   #lose(destroy: (machine: Machine) => void, machine = this.#victim()) {
     const cluster = this.#cluster;
-    const diskId = machine.logic?.zab.record.diskId;
+    const diskId = machine.logic?.replicator.zab.record.diskId;
     const isAlone = machine.settings.members.every(({ id, role }) => id === machine.id || role === "observer");
     if (isAlone || !diskId || cluster.running.length < cluster.machines.length) return;
     if (
@@ -252,7 +254,7 @@ export class Nemesis {
 
   /** A copy from before a reconfiguration could be a quorum of the voters that it knows, so it is not put back. */
   #rollBack(machine: Machine) {
-    const { delivered, membership } = machine.logic?.zab ?? {};
+    const { delivered, membership } = machine.logic?.replicator.zab ?? {};
     if (!delivered?.membership || membership.goal || membership.version !== delivered.membership.version) return;
     const older = machine.disk.copy();
     const isCurrent = () => this.#cluster.memberships().every(({ version }) => version === membership.version);
@@ -260,7 +262,7 @@ export class Nemesis {
   }
 
   #copy(machines: Machine[]) {
-    if (!machines.every(({ logic }) => logic?.zab.delivered.membership)) return;
+    if (!machines.every(({ logic }) => logic?.replicator.zab.delivered.membership)) return;
     for (const machine of machines) {
       machine.copyDisk();
       this.#undo(() => machine.start());
@@ -270,7 +272,7 @@ export class Nemesis {
   /** Anywhere but in the last block, where damage cannot be told from a torn write. */
   #damage(machine: Machine, how: "flipBit" | "loseTail") {
     const { disk } = machine;
-    const isBound = machine.logic.zab.delivered.zxid > 0n;
+    const isBound = machine.logic.replicator.zab.delivered.zxid > 0n;
     machine.stop("power");
     if (!isBound) return;
     const manifest = readManifest(disk);

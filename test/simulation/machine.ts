@@ -55,7 +55,7 @@ export class Machine {
       const writes = queue.splice(0);
       this.#guard(() => {
         store.write(writes);
-        world.after(0.01, () => process.run(() => this.logic.persisted(writes.length, 0)));
+        world.after(0.01, () => process.run(() => this.logic.replicator.persisted(writes.length, 0)));
       });
     };
     const environment: Environment = {
@@ -86,7 +86,7 @@ export class Machine {
       this.logic = logic;
       checker.observe(this);
       const tick = () => {
-        this.logic.tick();
+        this.logic.replicator.tick();
         process.setTimer(this.settings.tickMs, tick);
       };
       tick();
@@ -103,7 +103,7 @@ export class Machine {
         wire.isMute ||= death === "power" && wire.remoteHost !== this.host;
         wire.close();
       }
-      if (this.logic) this.#cluster.count(this.logic.counters);
+      if (this.logic) this.#cluster.count(this.logic.replicator.counters);
     }
     this.process = undefined;
     this.logic = undefined;

@@ -1,7 +1,7 @@
 /** `npm run simulate -- --seeds N [--from S] [--load tree] [--jobs J]` runs many seeds; `--seed S` replays one. */
 import { parseArgs } from "node:util";
 import { runInJobs } from "./jobs.ts";
-import { SCENARIOS } from "./loads.ts";
+import { SCENARIOS } from "./loads/all.ts";
 
 const { values } = parseArgs({
   options: {

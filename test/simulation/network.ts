@@ -1,4 +1,4 @@
-import { NO_LISTENER, type Wire, type WireListener } from "@pocketzoo/replication/internals";
+import { NO_LISTENER, type Wire, type WireListener } from "@pocketzoo/transport";
 import type { Process, World } from "./world.ts";
 
 /** Bytes, or the end of the stream. */

@@ -91,7 +91,8 @@ export async function reportingSeed(
     };
   } catch (cause) {
     const states = machines.map(
-      ({ host, logic }) => `${host}: ${logic ? (logic.status().problem ?? logic.state.role) : "down"}`,
+      ({ host, logic }) =>
+        `${host}: ${logic ? (logic.replicator.status().problem ?? logic.replicator.state.role) : "down"}`,
     );
     throw new Error(
       [`Seed ${seed} failed (${machines.length} machines): ${cause.message}`, ...world.trace, ...states].join("\n"),
@@ -149,12 +150,14 @@ async function play(cluster: Cluster, load: Load) {
   // A forced expiry may still wait in a peer that was cut off. A request queued behind it shows when it has landed.
   let landed = 0;
   if (checker.condemned.size > 0) {
-    await world.run(LIVENESS_MS, () => machines.every(({ logic }) => logic.state.isReady));
+    await world.run(LIVENESS_MS, () => machines.every(({ logic }) => logic.replicator.state.isReady));
     for (const { logic } of machines) logic.expireSession(0, () => landed++);
     await world.run(LIVENESS_MS, () => landed === machines.length);
   }
   const isSettled = () =>
-    machines.every(({ logic }) => logic.state.isReady && logic.zab.delivered.zxid === checker.committed) &&
+    machines.every(
+      ({ logic }) => logic.replicator.state.isReady && logic.replicator.zab.delivered.zxid === checker.committed,
+    ) &&
     [...clients, nemesis.admin].every(
       (client) => client?.state === "connected" && machines[0].logic.tree.sessions.has(Number(client.session.id)),
     ) &&
@@ -176,10 +179,10 @@ async function play(cluster: Cluster, load: Load) {
  * known address, and one with entries beyond the copies that the ensemble was founded from.
  */
 export function wipeRefusedCopies(cluster: Cluster) {
-  const zab = cluster.leader?.logic.zab;
+  const zab = cluster.leader?.logic.replicator.zab;
   const isSettled = zab && zab.membership === zab.delivered.membership && !zab.membership.goal;
   for (const machine of isSettled ? cluster.machines : []) {
-    const { record, role, position } = machine.logic.zab;
+    const { record, role, position } = machine.logic.replicator.zab;
     const isMember = zab.membership.members.some(({ id }) => id === machine.id);
     const isStranger = record.doubt && !isMember;
     const source = zab.record.ensemble.sources?.find(({ id }) => id === record.ensemble?.id);

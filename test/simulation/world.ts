@@ -2,7 +2,7 @@ import { setImmediate as settlePromises } from "node:timers/promises";
 import type { Runtime } from "@pocketzoo/client";
 import { Random } from "../history/random.ts";
 
-const WALL_ORIGIN_MS = 1_800_000_000_000;
+export const WALL_ORIGIN_MS = 1_800_000_000_000;
 const TRACE_LINES_MAX = 400;
 
 interface Event {

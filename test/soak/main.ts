@@ -4,7 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { checkInteger } from "@pocketzoo/client";
+import { checkInteger } from "@pocketzoo/utilities";
 import { DEFAULT_LIMITS } from "@pocketzoo/zab";
 import type { PeerProcess } from "../support/peer-process.ts";
 import { ProcessEnsemble } from "../support/process-ensemble.ts";

@@ -57,6 +57,29 @@ test("old consumers see no item that is keyed, delayed or backing off, and the s
   assert.deepEqual([consumer.size, (await consumer.take()).id], [1, id]);
 });
 
+test("the largest item that the old release takes is counted, acknowledged, or dies", async (t) => {
+  const { oldZk, zk } = await clients(t);
+  let bytes = 2 ** 20;
+  const addLargest = async () => {
+    while (await old.enqueue(oldZk, "/q", Buffer.alloc(bytes)).catch(({ code }) => code === "REQUEST_TOO_LARGE"))
+      bytes--;
+  };
+  await addLargest();
+  await zk.sync();
+  const consumer = await current.consume(zk, "/q");
+  await (await consumer.take()).release();
+  const delivery = await consumer.take();
+  assert.deepEqual([delivery.data.length, delivery.attempt], [bytes, 2]);
+  await delivery.ack();
+
+  await addLargest();
+  await zk.sync();
+  await current.processQueue(zk, "/q", () => assert.fail(), { attemptsMax: 3, backoffMs: 0 });
+  await until("the item is dead", async () => (await zk.children("/q/items")).length === 0);
+  const [{ data, attempts }] = await current.deadItems(zk, "/q");
+  assert.deepEqual([data.length, attempts], [bytes, 3]);
+});
+
 test("a job passes from old replicas to new ones and back, with no run lost or repeated", async (t) => {
   const { oldZk, zk } = await clients(t);
   const dues: number[] = [];

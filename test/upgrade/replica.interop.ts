@@ -67,7 +67,7 @@ for (const order of ["first", "last"]) {
       await replicas[id - 1].close();
       await pad(replicas[id % 3]);
       replicas[id - 1] = await start(release, id);
-      await Promise.all(replicas.map((replica) => replica.submit({ from: replica.id, title: "😀".slice(0, 1) })));
+      await Promise.all(replicas.map((replica) => replica.submit({ from: replica.id, title: "😀" })));
       for (const replica of replicas) await replica.sync();
       for (const { state } of replicas) assert.deepEqual(state.list, replicas[0].state.list);
     }
@@ -75,12 +75,36 @@ for (const order of ["first", "last"]) {
     for (const id of ids.slice(0, 2)) {
       await restart(id, present);
       await assert.rejects(replicas[id - 1].raiseVersion(), { code: "MACHINE_VERSION" });
+      const [half, sync] = [replicas[id - 1].submit("😀".slice(0, 1)), replicas[id - 1].sync()];
+      await Promise.all([assert.rejects(half, { code: "INVALID_COMMAND", message: /earlier release/ }), sync]);
     }
     await restart(ids[2], previous);
     await restart(ids[2], present);
 
     assert.equal(replicas[0].state.list.length, 4 * 83);
-    assert.equal(replicas[0].state.list.at(-1).title, "\ud83d");
+    await replicas[0].submit("😀".slice(0, 1));
+    assert.equal(replicas[0].state.list.at(-1), "\ud83d");
     await replicas[0].raiseVersion();
   });
 }
+
+test("an observer of the last release reads a command from another observer, which has no link to it", async (t) => {
+  const addresses = Object.values(await reserveAddresses(3));
+  const replicas = [];
+  const listed = [];
+  for (const [at, release] of [present, previous, present].entries()) {
+    listed.push(addresses[at]);
+    replicas[at] = await startList(t, release, {
+      discover: () => listed,
+      address: addresses[at],
+      voters: 1,
+      memory: true,
+    });
+    await replicas[at].ready(PATIENTLY);
+  }
+
+  await replicas[2].submit(Object.create(null));
+
+  await replicas[1].sync();
+  assert.deepEqual(replicas[1].state.list, [{}]);
+});

@@ -1,3 +1,17 @@
+/**
+ * Peers, the client and the recipes, by `import` or `require` from `pocketzoo`. Start with {@link joinEnsemble}.
+ *
+ * - Whatever has `close()` or `release()` also has `Symbol.asyncDispose`, for `await using`.
+ * - Calls that wait take `{ signal }`. Aborting ends the wait, but a write that has been sent may still happen.
+ * - An unknown or bad option is refused with {@link InvalidOptionError}.
+ * - zxids, tokens and session ids are bigints that can pass 2^53. `JSON.stringify` needs a replacer for them, except in
+ *   a peer's status and metrics.
+ * - A listener or watch callback that throws or rejects stops nothing. Its error is the `cause` of a process warning
+ *   with the code `CALLBACK_THREW`. Listeners on an `AbortSignal` are called by Node, which treats errors as uncaught.
+ *
+ * @module pocketzoo
+ */
+
 // The client is listed by name, because it also exports the plumbing that other packages build on.
 export {
   type Acl,
@@ -16,6 +30,7 @@ export {
   type ClientEvents,
   type ClientOptions,
   type ClientState,
+  type ClientTlsOptions,
   ConnectionLossError,
   type ConnectOptions,
   ConnectTimeoutError,
@@ -69,7 +84,6 @@ export {
   type Stat,
   SystemError,
   ThrottledError,
-  type TlsOptions as ClientTlsOptions,
   TooManyRequestsError,
   UnimplementedError,
   UnknownSessionError,

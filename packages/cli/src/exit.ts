@@ -1,4 +1,4 @@
-import { InvalidOptionError, PocketzooError } from "@pocketzoo/protocol";
+import { InvalidOptionError, PocketzooError } from "@pocketzoo/utilities";
 
 export const Exit = {
   ok: 0,

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Address } from "@pocketzoo/client";
 import { ListenError, type Peer } from "@pocketzoo/peer";
 import { createHttpHandler } from "@pocketzoo/peer/http";
+import type { Address } from "@pocketzoo/utilities";
 
 const CONNECTIONS_MAX = 1000;
 

@@ -1,7 +1,7 @@
 import manifest from "../package.json" with { type: "json" };
 import type { Command } from "./command.ts";
 import { Exit, exitCodeOf, refuse } from "./exit.ts";
-import { columns, report, toJson, writeLines } from "./output.ts";
+import { columns, report, toJsonLine, writeLines } from "./output.ts";
 import { messageOf } from "./remedies.ts";
 
 /** Each command is loaded on demand, so that `serve` starts fast and stays small. */
@@ -18,7 +18,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
   locks: ["Show the held locks, or one lock's waiters", async () => (await import("./commands/locks.ts")).locks],
   jobs: ["Show the state of each scheduled job", async () => (await import("./commands/work.ts")).jobs],
   queues: ["Count each queue's items", async () => (await import("./commands/work.ts")).queues],
-  sessions: ["List the ensemble's sessions", async () => (await import("./commands/sessions.ts")).list],
+  sessions: ["List the ensemble's sessions", async () => (await import("./commands/sessions.ts")).showSessions],
   "sessions revoke": [
     "End a session once its lease has run out",
     async () => (await import("./commands/sessions.ts")).revoke,
@@ -28,18 +28,21 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<Command>]> 
     "Ask whether the quorum would outlast one peer",
     async () => (await import("./commands/status.ts")).safeToStop,
   ],
-  "members list": ["List the ensemble's members", async () => (await import("./commands/members.ts")).list],
+  "members list": ["List the ensemble's members", async () => (await import("./commands/members.ts")).listMembers],
   "members add": ["Add a peer, or change its address", async () => (await import("./commands/members.ts")).add],
   "members remove": ["Remove a peer", async () => (await import("./commands/members.ts")).remove],
   "members promote": ["Make an observer a voter", async () => (await import("./commands/members.ts")).promote],
-  backup: ["Copy a data directory's tree to a file", async () => (await import("./commands/data.ts")).backup],
-  restore: ["Found a new ensemble from a backup", async () => (await import("./commands/data.ts")).restore],
+  backup: ["Copy a data directory's tree to a file", async () => (await import("./commands/data.ts")).backUpData],
+  restore: ["Found a new ensemble from a backup", async () => (await import("./commands/data.ts")).restoreData],
   recover: [
     "Found a new ensemble from the survivor of a lost quorum",
-    async () => (await import("./commands/data.ts")).recover,
+    async () => (await import("./commands/data.ts")).recoverData,
   ],
   import: ["Convert Apache ZooKeeper's data", async () => (await import("./commands/data.ts")).importData],
-  verify: ["Check a data directory or a backup for damage", async () => (await import("./commands/data.ts")).verify],
+  verify: [
+    "Check a data directory or a backup for damage",
+    async () => (await import("./commands/data.ts")).verifyData,
+  ],
 };
 
 /** Runs the command line `argv`, which lacks the program's name, and resolves with the exit code. */
@@ -59,7 +62,7 @@ export async function main(argv: string[]): Promise<number> {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const message = messageOf(error);
-    writeLines(process.stderr, [json ? toJson({ error: { code, message } }) : `pocketzoo: ${message}`]);
+    writeLines(process.stderr, [json ? toJsonLine({ error: { code, message } }) : `pocketzoo: ${message}`]);
     return exitCodeOf(error);
   }
 }

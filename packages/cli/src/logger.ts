@@ -1,5 +1,5 @@
 import type { Logger } from "@pocketzoo/peer";
-import { toJson, writeLines } from "./output.ts";
+import { toJsonLine, writeLines } from "./output.ts";
 
 /** Writes a line per entry to stderr. */
 export function stderrLogger(json: boolean): Logger {
@@ -7,9 +7,9 @@ export function stderrLogger(json: boolean): Logger {
     (level: string) =>
     (fields: object, message: string): void => {
       const time = new Date().toISOString();
-      const details = Object.keys(fields).length > 0 ? ` ${toJson(fields)}` : "";
+      const details = Object.keys(fields).length > 0 ? ` ${toJsonLine(fields)}` : "";
       writeLines(process.stderr, [
-        json ? toJson({ time, level, message, ...fields }) : `${time} ${level.toUpperCase()} ${message}${details}`,
+        json ? toJsonLine({ time, level, message, ...fields }) : `${time} ${level.toUpperCase()} ${message}${details}`,
       ]);
     };
   return { debug: () => {}, info: at("info"), warn: at("warn"), error: at("error") };

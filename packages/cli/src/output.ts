@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { hex } from "@pocketzoo/utilities";
 
 /** Control characters, line separators and bidirectional overrides. */
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -13,11 +14,7 @@ export function asText(bytes: Buffer): { data: string; encoding: "utf8" | "base6
   return { data: bytes.toString(encoding), encoding };
 }
 
-export function hex(value: bigint): string {
-  return `0x${BigInt.asUintN(64, value).toString(16)}`;
-}
-
-export function toJson(value: unknown): string {
+export function toJsonLine(value: unknown): string {
   return JSON.stringify(value, (_, field) => (typeof field === "bigint" ? hex(field) : field));
 }
 
@@ -27,12 +24,12 @@ export function writeLines(stream: NodeJS.WritableStream, lines: readonly string
 
 /** Prints a result: `value` for programs, or `lines` for people. */
 export function report({ json }: { json?: boolean | undefined }, value: unknown, lines: readonly string[]): void {
-  writeLines(process.stdout, json ? [toJson(value)] : lines);
+  writeLines(process.stdout, json ? [toJsonLine(value)] : lines);
 }
 
 /** Prints a note for people on stderr. */
 export function printNote({ json }: { json?: boolean | undefined }, message: string): void {
-  writeLines(process.stderr, [json ? toJson({ message }) : message]);
+  writeLines(process.stderr, [json ? toJsonLine({ message }) : message]);
 }
 
 export function columns(rows: readonly (readonly string[])[]): string[] {

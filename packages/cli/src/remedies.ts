@@ -1,4 +1,4 @@
-import type { PocketzooError, Remedy } from "@pocketzoo/protocol";
+import type { PocketzooError, Remedy } from "@pocketzoo/utilities";
 
 /** The flag that does the work of each of the library's options. */
 const FLAGS: Record<string, string> = {

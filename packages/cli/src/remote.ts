@@ -1,5 +1,5 @@
 /** How a command reaches its servers. */
-import { type Client, type ConnectOptions, connect, type TlsOptions } from "@pocketzoo/client";
+import { type Client, type ClientTlsOptions, type ConnectOptions, connect } from "@pocketzoo/client";
 import { optionalNumber, type Values } from "./command.ts";
 import { Exit, refuse } from "./exit.ts";
 import { readText } from "./files.ts";
@@ -34,7 +34,7 @@ export const SESSION_FLAGS: typeof SERVER_FLAGS & typeof LOGIN_FLAGS = { ...SERV
 export type ServerValues = Values<typeof SERVER_FLAGS>;
 export type SessionValues = Values<typeof SESSION_FLAGS>;
 
-export function serversOf(flags: ServerValues): { connectString: string; tls: TlsOptions; timeoutMs: number } {
+export function serversOf(flags: ServerValues): { connectString: string; tls: ClientTlsOptions; timeoutMs: number } {
   return {
     connectString: flags.server ?? (process.env.POCKETZOO_SERVER || "127.0.0.1:2181"),
     tls: tlsOf(flags),
@@ -42,7 +42,7 @@ export function serversOf(flags: ServerValues): { connectString: string; tls: Tl
   };
 }
 
-function tlsOf({ tls = false, ca, cert, key }: ServerValues): TlsOptions {
+function tlsOf({ tls = false, ca, cert, key }: ServerValues): ClientTlsOptions {
   if (key !== undefined && cert === undefined) refuse("--key needs its certificate. Add --cert.");
   if (ca === undefined && cert === undefined) return tls;
   return {

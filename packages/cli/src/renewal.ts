@@ -8,7 +8,7 @@ import type { Credentials, Logger, Peer } from "@pocketzoo/peer";
 const POLL_MS = 1000;
 
 export interface CredentialSource {
-  /** For the log. */
+  /** What the log calls the credential. */
   readonly name: string;
   /** What the peer starts with. */
   readonly initial: Credentials;

@@ -14,9 +14,9 @@ export interface PeerStatusJson extends Omit<PeerStatus, "zxid" | "members"> {
 
 export interface Answer {
   readonly server: string;
-  /** From a Pocketzoo peer. */
+  /** What a Pocketzoo peer answers. */
   readonly zoos?: PeerStatusJson;
-  /** From an Apache ZooKeeper that is serving. */
+  /** What an Apache ZooKeeper answers while it serves. */
   readonly srvr?: { readonly mode: string; readonly zxid: string };
   /** Why there is neither. */
   readonly problem?: string;

@@ -1,5 +1,5 @@
 /** Validation of the options that a single call takes. */
-import { abortSignal, type Rule, type Rules, validateOptions } from "@pocketzoo/protocol";
+import { abortSignal, type Rule, type Rules, validateOptions } from "@pocketzoo/utilities";
 import type { WaitOptions } from "./waits.ts";
 
 export const WAIT_RULES: Rules<WaitOptions> = { signal: abortSignal };

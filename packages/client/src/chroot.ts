@@ -2,7 +2,7 @@ import { BadArgumentsError, checkPathType, pathProblem } from "@pocketzoo/protoc
 
 const QUOTED_LENGTH_MAX = 200;
 
-/** Returns `path` if ZooKeeper would accept it with `suffix` appended. */
+/** Returns `path` if ZooKeeper would accept it with `suffix` appended. Otherwise throws `BadArgumentsError`. */
 export function checkPath(path: string, suffix = ""): string {
   const problem = pathProblem(checkPathType(path) + suffix);
   if (problem === undefined) return path;
@@ -25,6 +25,11 @@ export class Chroot {
     checkPath(path);
     if (this.prefix === "") return path;
     return path === "/" ? this.prefix : this.prefix + path;
+  }
+
+  /** A sequential node's path may end in a slash, since the number completes it. */
+  toServerPrefix(path: string): string {
+    return this.prefix + checkPath(path, "0");
   }
 
   toClient(serverPath: string): string {

@@ -1,36 +1,28 @@
 import { EventEmitter } from "node:events";
 import {
   type Acl,
-  abortSignal,
-  anything,
   CONFIG_PATH,
-  emitSafely,
-  flag,
+  createOpcode,
+  type Data,
   type Identity,
-  list,
-  must,
+  NODE_RULES,
+  type NodeOptions,
   Opcode,
-  oneOf,
-  type Rules,
+  type Operation,
+  type OperationResult,
   type Stat,
   WatcherType,
 } from "@pocketzoo/protocol";
+import { abortSignal, anything, emitSafely, flag, list, must, oneOf, type Rules } from "@pocketzoo/utilities";
 import { checkOptions, rejectInvalid } from "./call-options.ts";
 import { Feed } from "./extensions/changes/feed.ts";
 import type { ChangeFeed, ChangesOptions } from "./extensions/changes/types.ts";
 import { type FindOptions, type FoundPage, findNodes } from "./extensions/find.ts";
-import { type ListOptions, listChildren } from "./extensions/list.ts";
+import { type ListOptions, listInPages } from "./extensions/list.ts";
 import { listSessions, revokeSession, type SessionInfo } from "./extensions/sessions.ts";
 import { checkCredential } from "./options.ts";
-import { createOpcode, type Data, NODE_RULES, type NodeData, type NodeOptions } from "./requests/fields.ts";
-import {
-  MULTI,
-  MULTI_READ,
-  type Operation,
-  type OperationResult,
-  type ReadOperation,
-  type ReadResult,
-} from "./requests/multi.ts";
+import type { NodeData } from "./requests/fields.ts";
+import { MULTI, MULTI_READ, type ReadOperation, type ReadResult } from "./requests/multi.ts";
 import * as Request from "./requests/operations.ts";
 import { explainRefusal } from "./requests/reconfig.ts";
 import type { RequestQueue } from "./requests/request-queue.ts";
@@ -89,8 +81,13 @@ const CLOSE_RULES: Rules<CloseOptions> = { keepSession: flag };
  * `SessionExpiredError` and the client opens a new session, with the same credentials and `watch()` streams.
  *
  * Aborting a request's signal ends the wait; a write that has been sent may still happen.
+ *
+ * Any number of requests may be made at once, up to `pendingRequestsMax`. While a lease is kept over TCP, the client
+ * sends only as much as the server answers in about a twentieth of the session timeout, so that renewals can go ahead
+ * of the rest. Replies are handled in slices of about 5 ms, with timers and I/O in between.
  */
 export class Client extends EventEmitter<ClientEvents> implements AsyncDisposable {
+  /** The clocks, timers and randomness that recipes use. */
   readonly runtime: Runtime;
   readonly #manager: SessionManager;
   readonly #requests: RequestQueue;
@@ -106,6 +103,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     manager.emit = (name, ...details) => emitSafely(this, name, ...details);
   }
 
+  /** Each state but the first is also an event. */
   get state(): ClientState {
     return this.#manager.state;
   }
@@ -135,6 +133,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return rejectInvalid(options, CREATE_RULES) ?? this.#create(Request.CREATE, Opcode.create, path, data, options);
   }
 
+  /** As `create`, with the new node's Stat. */
   createWithStat(path: string, data?: Data, options?: CreateOptions): Promise<Request.CreatedNode> {
     return (
       rejectInvalid(options, CREATE_RULES) ??
@@ -142,6 +141,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     );
   }
 
+  /** Deletes a node, which must have no children unless `recursive` is given. */
   delete(path: string, options?: DeleteOptions): Promise<void> {
     const refused = rejectInvalid(options, DELETE_RULES);
     if (refused) return refused;
@@ -149,10 +149,12 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return this.#requests.send(Request.DELETE, path, options?.version, options?.signal);
   }
 
+  /** Reads a node's data, as a Buffer, and its Stat. */
   get(path: string, options?: ReadOptions): Promise<NodeData> {
     return this.#watches.read(Request.GET, path, options);
   }
 
+  /** Replaces a node's data, and resolves with its new Stat. */
   set(path: string, data: Data, options?: VersionOptions): Promise<Stat> {
     return (
       rejectInvalid(options, VERSION_RULES) ??
@@ -170,13 +172,18 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return this.#watches.read(Request.CHILDREN, path, options);
   }
 
+  /** As `children`, with the parent's Stat. */
   childrenWithStat(path: string, options?: ReadOptions): Promise<{ children: string[]; stat: Stat }> {
     return this.#watches.read(Request.CHILDREN_WITH_STAT, path, options);
   }
 
-  /** The children's names in sorted order, fetched in pages as the loop asks for them. */
+  /**
+   * The children's names in sorted order, fetched in pages as the loop asks for them. A child that is there throughout
+   * comes exactly once. The peer stores children unsorted, so a long listing takes several passes over them. Apache
+   * ZooKeeper sends them all in one page.
+   */
   list(path: string, options?: ListOptions): AsyncIterableIterator<string> {
-    return listChildren(this.#manager.links, path, options);
+    return listInPages(this.#manager.links, path, options);
   }
 
   /** @internal The nodes at or below `path` that a query finds, in pages. A node may come twice. */
@@ -184,6 +191,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return findNodes(this.#manager.links, path, options);
   }
 
+  /** How many nodes there are beneath the path. */
   countDescendants(path: string, options?: WaitOptions): Promise<number> {
     return rejectInvalid(options) ?? this.#requests.send(Request.COUNT_DESCENDANTS, path, undefined, options?.signal);
   }
@@ -208,6 +216,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return rejectInvalid(options) ?? this.#requests.send(MULTI_READ, undefined, snapshot(operations), options?.signal);
   }
 
+  /** Reads a node's ACL and Stat. */
   getAcl(path: string, options?: WaitOptions): Promise<{ acl: Acl; stat: Stat }> {
     return rejectInvalid(options) ?? this.#requests.send(Request.GET_ACL, path, undefined, options?.signal);
   }
@@ -225,6 +234,7 @@ export class Client extends EventEmitter<ClientEvents> implements AsyncDisposabl
     return rejectInvalid(options) ?? this.#manager.addAuth(checkCredential({ scheme, credential }), options?.signal);
   }
 
+  /** The identities that the server knows this connection by. */
   whoAmI(options?: WaitOptions): Promise<Identity[]> {
     return rejectInvalid(options) ?? this.#requests.send(Request.WHO_AM_I, undefined, undefined, options?.signal);
   }

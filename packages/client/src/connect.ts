@@ -1,4 +1,4 @@
-import { anything, flag, InvalidOptionError, isRecord, must, validateOptions } from "@pocketzoo/protocol";
+import { anything, flag, InvalidOptionError, isRecord, must, validateOptions } from "@pocketzoo/utilities";
 import { Client } from "./client.ts";
 import { CLIENT_RULES, type ClientOptions, resolveOptions } from "./options.ts";
 import type { Runtime } from "./runtime.ts";
@@ -6,11 +6,16 @@ import { SessionManager } from "./session/session-manager.ts";
 import { AdvertisedServers } from "./transport/advertised-servers.ts";
 import { parseConnectString } from "./transport/connect-string.ts";
 import type { Endpoint } from "./transport/endpoint.ts";
-import { type TlsOptions, tcpEndpoint } from "./transport/tcp.ts";
+import { type ClientTlsOptions, tcpEndpoint } from "./transport/tcp.ts";
 
 export interface ConnectOptions extends ClientOptions {
-  readonly tls?: TlsOptions | undefined;
-  /** Also reconnect to the client addresses that /zookeeper/config lists. Default: false. */
+  /** Connect with TLS. The server's certificate must name the host in the connect string. */
+  readonly tls?: ClientTlsOptions | undefined;
+  /**
+   * Also reconnect to the client addresses that /zookeeper/config lists, and so outlast every server in the connect
+   * string. Leave it off where those cannot be reached, as behind a proxy. With `tls` they must be TLS ports, and a
+   * certificate may name either the listed host or one in the connect string. Default: false.
+   */
   readonly followConfig?: boolean | undefined;
 }
 
@@ -23,7 +28,13 @@ const CONNECT_RULES = {
   tls: must("true, false or the options of tls.connect", (value) => typeof value === "boolean" || isRecord(value)),
 };
 
-/** Opens a session with one of the servers in a string such as `app-1:2181,[::1]:2181/chroot`. */
+/**
+ * Opens a session with one of the servers in a string such as `app-1:2181,[::1]:2181/chroot`. The port defaults to
+ * 2181.
+ *
+ * Each address of a name counts as a server, and the name is looked up again for every attempt. Sessions are spread
+ * over the servers, and a client leaves one that is silent or has no quorum.
+ */
 export async function connect(connectString: string, options: ConnectOptions = {}): Promise<Client> {
   validateOptions(options, CONNECT_RULES);
   const { tls, followConfig, ...clientOptions } = options;

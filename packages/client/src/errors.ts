@@ -1,26 +1,18 @@
-import { PocketzooError } from "@pocketzoo/protocol";
+import { PocketzooError } from "@pocketzoo/utilities";
 
+/** No server gave a session within `connectTimeoutMs`. */
 export class ConnectTimeoutError extends PocketzooError {
   static override readonly code = "CONNECT_TIMEOUT";
 }
 
+/** The client is closed, or the peer of an in-process client is. */
 export class ClientClosedError extends PocketzooError {
   static override readonly code = "CLIENT_CLOSED";
 }
 
-/** The request was not sent. */
-export class RequestTooLargeError extends PocketzooError {
-  static override readonly code = "REQUEST_TOO_LARGE";
-}
-
-/** The request was not sent. */
+/**
+ * Too many requests are unanswered, or a million calls wait in one rate limiter or work share. This one was not sent.
+ */
 export class TooManyRequestsError extends PocketzooError {
   static override readonly code = "TOO_MANY_REQUESTS";
-}
-
-export function requestTooLarge(bytes: number, bytesMax: number): RequestTooLargeError {
-  return new RequestTooLargeError(
-    `The request needs at least ${bytes} bytes, but the limit is ${bytesMax}. ` +
-      "Store less in one request, or raise both the server's limit and the client's requestBytesMax.",
-  );
 }

@@ -1,21 +1,17 @@
+import { type Acl, isData, OPEN_ACL, PASSWORD_BYTES, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
 import {
-  type Acl,
   abortSignal,
   anything,
   flag,
   InvalidOptionError,
   integer,
-  isData,
   isRecord,
   list,
   must,
-  OPEN_ACL,
   oneOf,
-  PASSWORD_BYTES,
-  REQUEST_BYTES_MAX,
   type Rules,
   timeout,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import { Chroot } from "./chroot.ts";
 import { nodeRuntime, type Runtime } from "./runtime.ts";
 import type { WaitOptions } from "./waits.ts";
@@ -38,7 +34,7 @@ export interface SessionKey {
 
 /** `signal` limits the wait for the first connection only. */
 export interface ClientOptions extends WaitOptions {
-  /** What to ask for; the server decides. Default 10,000. */
+  /** What to ask for; the server decides. A crashed holder's locks last this long. Default 10,000. */
   readonly sessionTimeoutMs?: number | undefined;
   /** How long to try for the first connection; may be `Infinity`. Default 10,000. */
   readonly connectTimeoutMs?: number | undefined;
@@ -58,13 +54,13 @@ export interface ClientOptions extends WaitOptions {
   readonly readOnly?: boolean | undefined;
   /** For nodes created with no `acl`, parents and recipes' nodes included. Default: open to everyone. */
   readonly defaultAcl?: Acl | undefined;
-  /** The server's `jute.maxbuffer`. Default 1,048,575. */
+  /** A larger request fails with `RequestTooLargeError`. Default 1,048,575, or in-process the peer's own limit. */
   readonly requestBytesMax?: number | undefined;
   /** A longer reply breaks the connection. Default 256 MiB. */
   readonly replyBytesMax?: number | undefined;
   /** Unanswered requests past which new ones fail with `TooManyRequestsError`. Default 1,000,000. */
   readonly pendingRequestsMax?: number | undefined;
-  /** The same limit for their total size. Default 256 MiB. */
+  /** As `pendingRequestsMax`, for their total size. Default 256 MiB. */
   readonly pendingBytesMax?: number | undefined;
 }
 
@@ -108,7 +104,7 @@ const LIMIT_DEFAULTS: Limits = {
   pendingBytesMax: 256 * 2 ** 20,
 };
 
-export interface Settings extends Readonly<Limits> {
+export interface ClientSettings extends Readonly<Limits> {
   readonly runtime: Runtime;
   readonly chroot: Chroot;
   readonly session: SessionKey | undefined;
@@ -125,7 +121,7 @@ export function checkCredential({ scheme, credential }: Credential): Credential 
 }
 
 /** Fills in the defaults of options that have passed `CLIENT_RULES`. Throws on a bad chroot or credential. */
-export function resolveOptions(options: ClientOptions & { readonly runtime?: Runtime | undefined }): Settings {
+export function resolveOptions(options: ClientOptions & { readonly runtime?: Runtime | undefined }): ClientSettings {
   const limits = { ...LIMIT_DEFAULTS };
   for (const name of Object.keys(limits) as (keyof Limits)[]) limits[name] = options[name] ?? limits[name];
   const { session, sasl, afterExpiry = "reopen", auth = [], readOnly = false, defaultAcl = OPEN_ACL } = options;

@@ -1,4 +1,4 @@
-import { clearTimeout, monotonicMs, nextTick, setTimeout, wallMs } from "@pocketzoo/protocol";
+import { clearTimeout, monotonicMs, nextTick, setTimeout, wallMs } from "@pocketzoo/utilities";
 import { type Step, TimeSlicer } from "./time-slicer.ts";
 
 /** Every source of time and randomness that the client and the recipes use, so that a simulator can replace them. */

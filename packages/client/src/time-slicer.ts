@@ -1,4 +1,4 @@
-import { Queue, setImmediate } from "@pocketzoo/protocol";
+import { Queue, setImmediate } from "@pocketzoo/utilities";
 
 /** How long steps may run before the event loop gets to its timers and I/O. */
 const SLICE_MS = 5;

@@ -1,7 +1,5 @@
-import { abortable, ignore, onAbort } from "@pocketzoo/protocol";
+import { abortable, ignore, onAbort } from "@pocketzoo/utilities";
 import type { Runtime } from "./runtime.ts";
-
-export { abortable, ignore, onAbort };
 
 export interface WaitOptions {
   /** Ends the wait, which then rejects with the signal's reason. */

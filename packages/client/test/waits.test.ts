@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { test } from "node:test";
-import { onAbort } from "../src/index.ts";
+import { onAbort } from "@pocketzoo/utilities";
 
 test("an abort runs the tasks that are still subscribed, through one listener, and later tasks at once", () => {
   const controller = new AbortController();

@@ -1,5 +1,14 @@
-export { type Acl, type AclEntry, type Identity, OPEN_ACL, Permission, type Stat } from "@pocketzoo/protocol";
+export {
+  type Acl,
+  type AclEntry,
+  type Identity,
+  OPEN_ACL,
+  type OperationResult,
+  Permission,
+  type Stat,
+} from "@pocketzoo/protocol";
 export { userName } from "./access/acl.ts";
+export type { MemoryCreateOptions, MemoryOperation, MemoryVersionOptions } from "./memory/arguments.ts";
 export type { TreeEvent } from "./memory/memory-server.ts";
 export {
   type MemorySession,
@@ -7,29 +16,28 @@ export {
   MemoryTree,
   type MemoryTreeOptions,
 } from "./memory/memory-tree.ts";
-export type { CreateOptions, Operation, OperationResult, VersionOptions } from "./memory/operations.ts";
 export { isLocalOpcode } from "./read/read-handler.ts";
 export { type Watch, WatchKind } from "./read/watches.ts";
 export {
   isCreateOpcode,
-  type Operation as RequestedOperation,
+  type RequestedOperation,
   readMulti,
   readMultiStep,
   readOperation,
 } from "./requests.ts";
 export { importTree, TreeLoader } from "./snapshot/loader.ts";
 export type { Slice } from "./snapshot/slices.ts";
-export type { SnapshotWriter } from "./snapshot/writer.ts";
+export type { TreeSnapshotWriter } from "./snapshot/writer.ts";
 export { NODES_MAX } from "./store/node-store.ts";
 export { Tree } from "./tree.ts";
 export {
   type Caller,
-  type Client,
   DEFAULT_TREE_SETTINGS,
   InconsistentTreeError,
   NodeKind,
   type NodeRecord,
-  type Session,
+  type SessionRecord,
+  type TreeClient,
   type TreeSettings,
 } from "./types.ts";
 export type { Outcomes } from "./write/outcomes.ts";

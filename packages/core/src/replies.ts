@@ -1,8 +1,8 @@
 import { type ErrorCode, Opcode, PASSWORD_BYTES, type Writer, Xid } from "@pocketzoo/protocol";
-import type { Session, TxnHeader } from "./types.ts";
+import type { SessionRecord, TxnHeader } from "./types.ts";
 
 const CONNECTED_STATE = 3;
-const EXPIRED: Session = { id: 0, timeoutMs: 0, password: new Uint8Array(PASSWORD_BYTES), connectionId: 0 };
+const EXPIRED: SessionRecord = { id: 0, timeoutMs: 0, password: new Uint8Array(PASSWORD_BYTES), connectionId: 0 };
 
 /** Returns the position that `endFrame` needs. */
 export function beginReply(output: Writer, xid: number, txn: TxnHeader, code: ErrorCode): number {
@@ -25,7 +25,7 @@ export function writeNotification(output: Writer, txn: TxnHeader, type: number, 
 }
 
 /** Without a session, the response that clients read as expiry. */
-export function writeConnectResponse(output: Writer, session: Session | undefined, withReadOnly: boolean): void {
+export function writeConnectResponse(output: Writer, session: SessionRecord | undefined, withReadOnly: boolean): void {
   const { timeoutMs, id, password } = session ?? EXPIRED;
   const frame = output.beginFrame();
   output.int(0).int(timeoutMs).longFromNumber(id).buffer(password);

@@ -11,7 +11,7 @@ import {
 import { OPEN_ACL_BYTES } from "./store/acl-table.ts";
 
 /** A request about one node. Fields that its opcode lacks keep their defaults. */
-export interface Operation {
+export interface RequestedOperation {
   readonly opcode: number;
   readonly path: string;
   /** A view into the request. */
@@ -35,7 +35,7 @@ export function hasBytes(data: Uint8Array | null): boolean {
   return data !== null && data.length > 0;
 }
 
-export function readPath(body: Reader): string {
+export function readRequestPath(body: Reader): string {
   const path = body.string();
   if (path === null) throw new MarshallingError("A request has a null path.");
   return path;
@@ -52,11 +52,19 @@ function readRequestedAcl(body: Reader): Acl {
 }
 
 /** Reads the body of a create of any kind, delete, setData, setAcl or check. */
-export function readOperation(opcode: number, body: Reader): Operation {
+export function readOperation(opcode: number, body: Reader): RequestedOperation {
   const isCreate = isCreateOpcode(opcode);
   // Where ZooKeeper validates the whole path first, null is one more invalid path.
-  const path = isCreate || opcode === Opcode.delete ? readPath(body) : (body.string() ?? "");
-  const operation: Operation = { opcode, path, data: null, acl: OPEN_ACL, flags: 0, ttlMs: -1, version: ANY_VERSION };
+  const path = isCreate || opcode === Opcode.delete ? readRequestPath(body) : (body.string() ?? "");
+  const operation: RequestedOperation = {
+    opcode,
+    path,
+    data: null,
+    acl: OPEN_ACL,
+    flags: 0,
+    ttlMs: -1,
+    version: ANY_VERSION,
+  };
   if (isCreate || opcode === Opcode.setData) operation.data = body.buffer();
   if (isCreate || opcode === Opcode.setAcl) operation.acl = readRequestedAcl(body);
   if (isCreate) operation.flags = body.int();
@@ -65,7 +73,7 @@ export function readOperation(opcode: number, body: Reader): Operation {
   return operation;
 }
 
-export function readMultiStep(opcode: number, body: Reader): Operation {
+export function readMultiStep(opcode: number, body: Reader): RequestedOperation {
   if (isCreateOpcode(opcode) || opcode === Opcode.delete || opcode === Opcode.setData || opcode === Opcode.check) {
     const step = readOperation(opcode, body);
     // In a multi the flags alone say what kind of node is wanted.

@@ -3,15 +3,15 @@ import { Feeds } from "./changes/feeds.ts";
 import { ReadHandler } from "./read/read-handler.ts";
 import { type Watch, Watches } from "./read/watches.ts";
 import { beginReply } from "./replies.ts";
-import { SnapshotWriter } from "./snapshot/writer.ts";
+import { TreeSnapshotWriter } from "./snapshot/writer.ts";
 import { NONE } from "./store/path-index.ts";
 import { State } from "./store/state.ts";
 import {
-  type Client,
   DEFAULT_TREE_SETTINGS,
   NodeKind,
   type NodeRecord,
-  type Session,
+  type SessionRecord,
+  type TreeClient,
   type TreeSettings,
 } from "./types.ts";
 import { Applier } from "./write/applier.ts";
@@ -48,7 +48,7 @@ export class Tree {
     return this.state.counter;
   }
 
-  get sessions(): ReadonlyMap<number, Session> {
+  get sessions(): ReadonlyMap<number, SessionRecord> {
     return this.state.sessions;
   }
 
@@ -74,7 +74,7 @@ export class Tree {
    *
    * Returns the outcome's code. For a failed multi that is the failed step's, although the reply's header says ok.
    */
-  applyNext(client?: Pick<Client, "output">, xid = 0): ErrorCode {
+  applyNext(client?: Pick<TreeClient, "output">, xid = 0): ErrorCode {
     return this.#applier.applyNext(client?.output, xid);
   }
 
@@ -84,18 +84,18 @@ export class Tree {
   }
 
   /** Writes the reply to a request for which `isLocalOpcode` holds. `body` is positioned after the xid and opcode. */
-  answer(client: Client, xid: number, opcode: number, body: Reader): void {
+  answer(client: TreeClient, xid: number, opcode: number, body: Reader): void {
     this.#readHandler.answer(client, xid, opcode, body);
   }
 
-  reply({ output }: Client, xid: number, code: ErrorCode, writeBody?: (output: Writer) => void): void {
+  reply({ output }: TreeClient, xid: number, code: ErrorCode, writeBody?: (output: Writer) => void): void {
     const frame = beginReply(output, xid, this.state, code);
     writeBody?.(output);
     output.endFrame(frame);
   }
 
   /** The answer to a reconfig: the config node's data and Stat, with no ACL check. */
-  replyConfig(client: Client, xid: number): void {
+  replyConfig(client: TreeClient, xid: number): void {
     const slot = this.state.existing(CONFIG_PATH);
     this.reply(client, xid, ErrorCode.ok, (output) => {
       this.state.store.writeData(output, slot);
@@ -104,15 +104,15 @@ export class Tree {
   }
 
   /** Drops the client's watches, feeds and unfinished listings. */
-  forget(client: Client): void {
+  forget(client: TreeClient): void {
     this.#watches.forget(client);
     this.feeds.forget(client);
     this.#readHandler.forget(client);
   }
 
   /** An exact snapshot as of now. Several may be open at once. */
-  snapshot(): SnapshotWriter {
-    return new SnapshotWriter(this.state);
+  snapshot(): TreeSnapshotWriter {
+    return new TreeSnapshotWriter(this.state);
   }
 
   /** The four built-in nodes count too. */

@@ -1,6 +1,7 @@
-import { type Acl, type Identity, PocketzooError, type Stat, type Writer } from "@pocketzoo/protocol";
+import type { Acl, Identity, Stat, Writer } from "@pocketzoo/protocol";
+import { PocketzooError } from "@pocketzoo/utilities";
 
-export interface Session {
+export interface SessionRecord {
   readonly id: number;
   readonly timeoutMs: number;
   readonly password: Uint8Array;
@@ -16,7 +17,7 @@ export interface Caller {
 }
 
 /** A local connection. Replies and notifications reach `output` as whole frames. Watches belong to this object. */
-export interface Client extends Caller {
+export interface TreeClient extends Caller {
   readonly output: Writer;
   /** Called after a notification was written to `output`. */
   notified(): void;
@@ -28,8 +29,11 @@ export interface TreeSettings {
   /** Refuses writes that would pass a quota's hard limit. */
   enforceQuota: boolean;
   ttlNodes: boolean;
+  /** A path with more levels gets `BadArgumentsError`. Default: 1,000. */
   pathDepthMax: number;
+  /** A multi with more operations gets `BadArgumentsError`. Default: 50,000. */
   multiOperationsMax: number;
+  /** A connection's watches, and likewise its feeds. Further ones get `QuotaExceededError`. Default: 1,000,000. */
   watchesPerClientMax: number;
   /**
    * The most ephemerals that closing sessions delete in one batch. Later batches delete the rest: one long step could

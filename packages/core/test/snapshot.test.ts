@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CONFIG_PATH, PocketzooError } from "@pocketzoo/protocol";
+import { CONFIG_PATH } from "@pocketzoo/protocol";
+import { PocketzooError } from "@pocketzoo/utilities";
 import { InconsistentTreeError, importTree, NodeKind } from "../src/index.ts";
 import { container, contents, create, expiring, load, multi, remove, seeded, set, slicesOf, Zoo } from "./harness.ts";
 import { workload } from "./workload.ts";

@@ -1,28 +1,33 @@
-export type { Backup, BackupOptions } from "@pocketzoo/replication";
 export type {
-  Latencies,
+  Backup,
+  BackupOptions,
   Logger,
   MemberOptions,
   MemberStatus,
   PeerEvents,
   PeerState,
   PeerStatus,
-  TlsOptions,
+  ReplicaControls,
   WaitOptions,
-} from "@pocketzoo/replication/internals";
+} from "@pocketzoo/replication";
 export {
+  DataDamagedError,
+  DataDirLockedError,
+  DataDirMismatchError,
   DiskError,
-  LATENCY_BOUNDS_MS,
-  ListenError,
   NoQuorumError,
   PeerClosedError,
   PeerFailedError,
   RecoveryRefusedError,
-} from "@pocketzoo/replication/internals";
-export { DataDamagedError, DataDirLockedError, DataDirMismatchError, UnsupportedFormatError } from "@pocketzoo/storage";
+  UnsupportedFormatError,
+} from "@pocketzoo/replication";
+export type { TlsOptions } from "@pocketzoo/transport";
+export { ListenError } from "@pocketzoo/transport";
+export type { Latencies } from "@pocketzoo/utilities";
+export { LATENCY_BOUNDS_MS } from "@pocketzoo/utilities";
 export type { Role } from "@pocketzoo/zab";
-export type { AuditRecord } from "./admin/audit-log.ts";
 export type { PeerMetrics } from "./admin/metrics.ts";
+export type { AuditRecord } from "./clients/audit-log.ts";
 export { type Ensemble, startEnsemble } from "./host/ensemble.ts";
 export { joinEnsemble } from "./host/join/join-ensemble.ts";
 export type {

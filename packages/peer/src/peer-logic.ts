@@ -1,27 +1,29 @@
 import { Tree } from "@pocketzoo/core";
-import { type ErrorCode, Opcode } from "@pocketzoo/protocol";
-import { type Environment, Replicator, startUp, type Wire } from "@pocketzoo/replication/internals";
+import { type ErrorCode, errorForCode, Opcode } from "@pocketzoo/protocol";
+import { type Environment, Replicator } from "@pocketzoo/replication/internals";
 import type { Disk, Recovery } from "@pocketzoo/storage";
-import type { Checkpoint } from "@pocketzoo/zab";
-import type { AuditLog } from "./admin/audit-log.ts";
+import type { Wire } from "@pocketzoo/transport";
+import type { Checkpoint, MemberChange } from "@pocketzoo/zab";
 import { answerCommand } from "./admin/four-letter/commands.ts";
+import { changeMembers } from "./admin/member-change.ts";
 import type { HostFacts, HostTopic, PeerView } from "./admin/peer-view.ts";
 import { cursorTagOf, historyBytesMaxOf } from "./changes/history-settings.ts";
+import type { AuditLog } from "./clients/audit-log.ts";
 import { Availability } from "./clients/availability.ts";
 import type { Arrival } from "./clients/client-state.ts";
-import type { Connection } from "./clients/connection.ts";
+import type { ClientConnection } from "./clients/connection.ts";
 import { Connections } from "./clients/connections.ts";
 import { Scheduler } from "./clients/scheduler.ts";
 import { TrafficCounters } from "./clients/traffic.ts";
 import { type EndedHost, EndedHosts } from "./sessions/ended-hosts.ts";
 import { RenewalShare } from "./sessions/renewer.ts";
 import type { Settings } from "./settings.ts";
+import { reconfigRefusalOf } from "./settings.ts";
 import { InternalOpcode, requestFrame } from "./state/internal-opcodes.ts";
-import { TreeMachine, type Waiter } from "./state/tree-machine.ts";
-import { contextOf } from "./state/tree-preparer.ts";
+import { type OutcomeWaiter, TreeMachine } from "./state/tree-machine.ts";
+import { contextOf, NO_SESSION } from "./state/tree-preparer.ts";
 
 const CLOSE_SESSION = requestFrame(Opcode.closeSession);
-const NO_SESSION = contextOf({ sessionId: 0, connectionId: 0, identities: [] });
 
 /** What the thread that runs a peer can tell it. */
 export interface Host {
@@ -31,13 +33,16 @@ export interface Host {
 }
 
 /** A whole peer, without I/O: a replica of the tree, and the clients that it serves. */
-export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView {
+export class PeerLogic implements PeerView {
+  readonly replicator: Replicator<OutcomeWaiter>;
+  readonly settings: Settings;
+  readonly environment: Environment;
   readonly traffic: TrafficCounters = new TrafficCounters();
   readonly availability: Availability;
   readonly endedHosts: EndedHosts;
   readonly #machine: TreeMachine;
   readonly #host: Host;
-  readonly #scheduler = new Scheduler(this.turns);
+  readonly #scheduler = new Scheduler(() => this.replicator.turns.request());
   readonly #connections: Connections;
   /** Where the tree stood at the last tick, until the first commit after that. */
   #appliedAtTick: Checkpoint | undefined;
@@ -51,18 +56,21 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
   ): { logic: PeerLogic; recovery: Recovery } {
     const tree = new Tree({ ...settings.tree, historyBytesMax: historyBytesMaxOf(settings, environment) });
     const machine = new TreeMachine(tree, { settings, environment });
-    const recovery = startUp(disk, settings, environment, machine);
-    return { logic: new PeerLogic(settings, environment, machine, recovery, host), recovery };
+    const { replicator, recovery } = Replicator.open(disk, settings, environment, machine);
+    return { logic: new PeerLogic(replicator, settings, machine, recovery, host), recovery };
   }
 
   private constructor(
+    replicator: Replicator<OutcomeWaiter>,
     settings: Settings,
-    environment: Environment,
     machine: TreeMachine,
     recovery: Recovery,
     host: Host,
   ) {
-    super(settings, environment, machine, recovery);
+    const { environment } = replicator;
+    this.replicator = replicator;
+    this.settings = settings;
+    this.environment = environment;
     this.#machine = machine;
     this.#host = host;
     // A copy may lack the note that a session was kept.
@@ -71,17 +79,21 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
     this.#connections = new Connections({
       settings,
       environment,
-      peerId: () => this.zab.id,
       machine,
-      submitter: this.submitter,
+      replicator,
       availability: this.availability,
       scheduler: this.#scheduler,
       traffic: this.traffic,
       audit: host.audit,
       answerCommand: (command) => answerCommand(command, this),
       connections: () => this.connections,
-      whenReconfigured: (listener) => this.whenReconfigured(listener),
     });
+    replicator.listener = {
+      ticked: (elapsedMs) => this.#tick(elapsedMs),
+      turnEnded: () => this.#endTurn(),
+      servingChanged: (isServing) => this.#setServing(isServing),
+      restored: (abandoned) => this.#restored(abandoned),
+    };
     this.#watchSessions();
   }
 
@@ -89,7 +101,7 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
     return this.#machine.tree;
   }
 
-  get connections(): ReadonlyMap<number, Connection> {
+  get connections(): ReadonlyMap<number, ClientConnection> {
     return this.#connections.byId;
   }
 
@@ -99,7 +111,7 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
 
   auditTaken(bytes: number): void {
     this.#host.audit?.taken(bytes);
-    this.turns.request();
+    this.replicator.turns.request();
   }
 
   acceptClient(wire: Wire, arrival: Arrival): void {
@@ -109,45 +121,52 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
   /** Ends a session as if it had timed out. `done` is not called if this peer installs a snapshot first. */
   expireSession(sessionId: number, done: (code: ErrorCode) => void): void {
     const request = requestFrame(InternalOpcode.expire, (body) => body.longFromNumber(sessionId));
-    this.submitter.submit(NO_SESSION, { settle: (tree) => done(tree.applyNext()) }, request);
+    this.replicator.submitter.submit(NO_SESSION, { settle: (tree) => done(tree.applyNext()) }, request);
   }
 
-  override close(): void {
+  async reconfigure(change: MemberChange): Promise<boolean> {
+    const refusal = reconfigRefusalOf(this.settings);
+    if (refusal) throw errorForCode(refusal);
+    return changeMembers(this.replicator, change, this.#host.audit);
+  }
+
+  close(): void {
     this.#connections.close();
     this.#host.audit?.abandon();
-    super.close();
+    this.replicator.close();
   }
 
-  protected override onTick(elapsedMs: number): void {
+  #tick(elapsedMs: number): void {
     this.#configureHistory();
-    this.#appliedAtTick = this.applied;
+    this.#appliedAtTick = this.replicator.applied;
     this.availability.tick(elapsedMs);
     const sessionIds = this.#connections.tick();
-    if (sessionIds.length > 0) this.sendHint({ type: "activity", sessionIds });
+    if (sessionIds.length > 0) this.replicator.reportActivity(sessionIds);
   }
 
-  protected override onTurnEnd(): void {
+  #endTurn(): void {
     this.#host.audit?.flush();
     this.#scheduler.endTurn();
-    if (!this.#appliedAtTick || this.#appliedAtTick === this.applied) return;
+    if (!this.#appliedAtTick || this.#appliedAtTick === this.replicator.applied) return;
     this.#appliedAtTick = undefined;
     this.#connections.renew(RenewalShare.afterCommit);
   }
 
-  protected override onServing(isServing: boolean): void {
+  #setServing(isServing: boolean): void {
     this.#configureHistory();
     this.availability.setServing(isServing);
     if (!isServing) return;
     this.#connections.close(({ state }) => state === "readOnly");
     this.endedHosts.closeSessions(this.tree, (caller, waiter) =>
-      this.submitter.submit(contextOf(caller), waiter, CLOSE_SESSION),
+      this.replicator.submitter.submit(contextOf(caller), waiter, CLOSE_SESSION),
     );
   }
 
   /** The outcomes of pending writes and the events missed are unknown, so every client reconnects. */
-  protected onRestored(): void {
+  #restored(abandoned: readonly OutcomeWaiter[]): void {
     this.#connections.close();
     this.#host.audit?.abandon();
+    for (const waiter of abandoned) waiter.abandon?.();
     this.#watchSessions();
     this.#configureHistory();
   }
@@ -155,7 +174,7 @@ export class PeerLogic extends Replicator<Waiter, Settings> implements PeerView 
   #configureHistory(): void {
     const { feeds } = this.tree;
     feeds.history.bytesMax = historyBytesMaxOf(this.settings, this.environment);
-    feeds.ensembleTag = cursorTagOf(this.zab.record.ensemble?.id);
+    feeds.ensembleTag = cursorTagOf(this.replicator.zab.record.ensemble?.id);
   }
 
   #watchSessions(): void {

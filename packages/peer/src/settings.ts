@@ -1,18 +1,21 @@
 import { DEFAULT_TREE_SETTINGS, type TreeSettings } from "@pocketzoo/core";
-import { REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
+import { ErrorCode, REQUEST_BYTES_MAX } from "@pocketzoo/protocol";
 import { DEFAULT_REPLICATION_SETTINGS, type ReplicationSettings } from "@pocketzoo/replication/internals";
 
 const MIB = 1024 * 1024;
 
 export interface ClientLimits {
+  /** A larger request closes its connection. From 1 KiB to 16 MiB. Default: 1,048,575. */
   readonly requestBytesMax: number;
-  /** TCP connections to one peer. Further ones are closed at once. */
+  /** TCP connections to one peer. Further ones are closed at once. Default: 20,000. */
   readonly connectionsMax: number;
+  /** As `connectionsMax`, for one client address. Default: 10,000. */
   readonly connectionsPerAddressMax: number;
-  /** Unanswered requests of one connection. At the limit, the peer stops reading from it. */
+  /** Unanswered requests of one connection. At the limit, the peer stops reading from it. Default: 4,096. */
   readonly pendingRequestsMax: number;
-  /** Replies and events that a client has not read. Past the limit, it is disconnected. */
+  /** A client that leaves this much of its replies and events unread is cut off. At least 2 MiB. Default: 160 MiB. */
   readonly unsentBytesMax: number;
+  /** A connection that has no session by then is closed. Default: 10,000. */
   readonly handshakeTimeoutMs: number;
 }
 
@@ -60,6 +63,13 @@ export interface Settings extends ReplicationSettings {
   readonly authentication: AuthenticationSettings;
   readonly clients: ClientLimits;
   readonly tree: TreeSettings;
+}
+
+/** Why this peer takes no change of members, if it takes none. */
+export function reconfigRefusalOf({ id, members, reconfigEnabled }: Settings): ErrorCode | undefined {
+  if (!reconfigEnabled) return ErrorCode.reconfigDisabled;
+  const isStandalone = members.some((member) => member.id === id && member.address === "");
+  return isStandalone ? ErrorCode.unimplemented : undefined;
 }
 
 export const DEFAULT_SETTINGS: Omit<Settings, "id" | "members"> = {

@@ -4,7 +4,7 @@ import { digestAclEntry, Permission } from "@pocketzoo/client";
 import { Opcode, Reader, Writer } from "@pocketzoo/protocol";
 import { closing, startGroup, tcpClient } from "../../../test/support/peers.ts";
 import { until } from "../../../test/support/until.ts";
-import { AuditLog } from "../src/admin/audit-log.ts";
+import { AuditLog } from "../src/clients/audit-log.ts";
 import { startPeer } from "../src/index.ts";
 
 const summary = ({ operation, path, mode, result, error }) =>

@@ -1,3 +1,5 @@
+import { PocketzooError } from "@pocketzoo/utilities";
+
 /** The error field of a reply. */
 export const ErrorCode = {
   ok: 0,
@@ -30,73 +32,19 @@ export const ErrorCode = {
 } as const;
 export type ErrorCode = (typeof ErrorCode)[keyof typeof ErrorCode];
 
-/** An option that would cure an error. A front end with other names for its options words the message from this. */
-export interface Remedy {
-  /** The message without its last sentence, which is the remedy. */
-  readonly problem: string;
-  /** Starts that sentence, as in "To replace it". */
-  readonly condition: string;
-  readonly action: "enable" | "raise" | "set";
-  readonly option: string;
-}
-
-export interface PocketzooErrorOptions extends ErrorOptions {
-  /** Adds a sentence to the message. */
-  readonly remedy?: Omit<Remedy, "problem"> | undefined;
-}
-
-function describe({ problem, condition, action, option }: Remedy): string {
-  const step = { enable: `pass ${option}: true`, raise: `raise ${option}`, set: `name it as ${option}` }[action];
-  return `${problem} ${condition}, ${step}.`;
-}
-
-const BRAND = Symbol.for("pocketzoo.error");
-
-/**
- * The base of every error that Pocketzoo throws. A subclass sets the static `code`, and `instanceof` compares codes,
- * so it holds between the all-in-one package and the scoped ones.
- */
-export class PocketzooError extends Error {
-  static readonly code: string = "POCKETZOO";
-  readonly code: string;
-  declare readonly remedy?: Remedy;
-
-  constructor(message: string, options?: PocketzooErrorOptions) {
-    const remedy = options?.remedy && { problem: message, ...options.remedy };
-    super(remedy ? describe(remedy) : message, options);
-    // Not enumerable, since a printed error would say it twice.
-    if (remedy) Object.defineProperty(this, "remedy", { value: remedy });
-    this.code = new.target.code;
-    this.name = errorName(this.code);
-  }
-
-  static {
-    Object.defineProperty(PocketzooError.prototype, BRAND, { value: true });
-  }
-
-  static override [Symbol.hasInstance](value: unknown): boolean {
-    if (typeof value !== "object" || value === null || !(BRAND in value)) return false;
-    // biome-ignore lint/complexity/noThisInStatic: `this` is the subclass being tested for
-    const { code } = this;
-    return code === PocketzooError.code || code === (value as { code?: unknown }).code;
-  }
-}
-
-const namesByCode = new Map<string, string>();
-
-/** NO_NODE gives NoNodeError. Class names would not survive a minifier. */
-export function errorName(code: string): string {
-  const name =
-    namesByCode.get(code) ??
-    `${code.toLowerCase().replace(/(?:^|_)(.)/g, (_, initial: string) => initial.toUpperCase())}Error`;
-  namesByCode.set(code, name);
-  return name;
-}
-
+/** A request or reply could not be decoded. */
 export class MarshallingError extends PocketzooError {
   static override readonly code = "MARSHALLING";
 }
 
-export class InvalidOptionError extends PocketzooError {
-  static override readonly code = "INVALID_OPTION";
+/** The request is larger than `requestBytesMax`. It was not sent. */
+export class RequestTooLargeError extends PocketzooError {
+  static override readonly code = "REQUEST_TOO_LARGE";
+}
+
+export function requestTooLarge(bytes: number, bytesMax: number): RequestTooLargeError {
+  return new RequestTooLargeError(
+    `The request needs at least ${bytes} bytes, but the limit is ${bytesMax}. ` +
+      "Store less in one request, or raise both the server's limit and the client's requestBytesMax.",
+  );
 }

@@ -1,4 +1,5 @@
-import { ErrorCode, MarshallingError, PocketzooError, type PocketzooErrorOptions } from "./errors.ts";
+import { PocketzooError, type PocketzooErrorOptions } from "@pocketzoo/utilities";
+import { ErrorCode, MarshallingError } from "./errors.ts";
 
 export interface RequestErrorOptions extends PocketzooErrorOptions {
   readonly path?: string | undefined;
@@ -19,102 +20,130 @@ class RequestError extends PocketzooError {
 
 export type { RequestError };
 
+/** The server failed, or sent an unknown code. */
 export class SystemError extends RequestError {
   static override readonly code = "SYSTEM";
 }
 
+/** The operation was skipped, because an earlier one of its multi failed. */
 export class RuntimeInconsistencyError extends RequestError {
   static override readonly code = "RUNTIME_INCONSISTENCY";
 }
 
+/** No reply came. A write may or may not have happened. */
 export class ConnectionLossError extends RequestError {
   static override readonly code = "CONNECTION_LOSS";
 }
 
+/** The server lacks the operation, or has TTL nodes off. */
 export class UnimplementedError extends RequestError {
   static override readonly code = "UNIMPLEMENTED";
 }
 
+/** A path or membership is bad, or the request is past one of the server's limits. */
 export class BadArgumentsError extends RequestError {
   static override readonly code = "BAD_ARGUMENTS";
 }
 
+/** The server does not know the session. */
 export class UnknownSessionError extends RequestError {
   static override readonly code = "UNKNOWN_SESSION";
 }
 
+/** The new membership would have no quorum. */
 export class NewConfigNoQuorumError extends RequestError {
   static override readonly code = "NEW_CONFIG_NO_QUORUM";
 }
 
+/** Another change of members is running. */
 export class ReconfigInProgressError extends RequestError {
   static override readonly code = "RECONFIG_IN_PROGRESS";
 }
 
+/** The node is missing, or for a create its parent. */
 export class NoNodeError extends RequestError {
   static override readonly code = "NO_NODE";
 }
 
+/** The node's ACL denies the request. */
 export class NoAuthError extends RequestError {
   static override readonly code = "NO_AUTH";
 }
 
+/** The node has another version. */
 export class BadVersionError extends RequestError {
   static override readonly code = "BAD_VERSION";
 }
 
+/** The parent is ephemeral. */
 export class NoChildrenForEphemeralsError extends RequestError {
   static override readonly code = "NO_CHILDREN_FOR_EPHEMERALS";
 }
 
+/** The path is taken. */
 export class NodeExistsError extends RequestError {
   static override readonly code = "NODE_EXISTS";
 }
 
+/** The node has children. */
 export class NotEmptyError extends RequestError {
   static override readonly code = "NOT_EMPTY";
 }
 
+/** The session has ended, and its ephemeral nodes with it. */
 export class SessionExpiredError extends RequestError {
   static override readonly code = "SESSION_EXPIRED";
 }
 
+/** The ACL is empty or malformed, has over 256 entries once `auth` is expanded, or has `auth` with no login. */
 export class InvalidAclError extends RequestError {
   static override readonly code = "INVALID_ACL";
 }
 
+/** The server refused the credentials. */
 export class AuthFailedError extends RequestError {
   static override readonly code = "AUTH_FAILED";
 }
 
+/** Another connection has resumed the session. */
 export class SessionMovedError extends RequestError {
   static override readonly code = "SESSION_MOVED";
 }
 
+/** A write reached a read-only server. */
 export class NotReadOnlyError extends RequestError {
   static override readonly code = "NOT_READ_ONLY";
 }
 
+/** Apache ZooKeeper's local sessions cannot own ephemeral nodes. */
 export class EphemeralOnLocalSessionError extends RequestError {
   static override readonly code = "EPHEMERAL_ON_LOCAL_SESSION";
 }
 
+/** There is no such watch. */
 export class NoWatcherError extends RequestError {
   static override readonly code = "NO_WATCHER";
 }
 
+/** `reconfigEnabled` is off, or the ensemble uses `discover` and so chooses its own members. */
 export class ReconfigDisabledError extends RequestError {
   static override readonly code = "RECONFIG_DISABLED";
 }
 
+/** The server accepts only authenticated clients. */
 export class AuthRequiredError extends RequestError {
   static override readonly code = "AUTH_REQUIRED";
 }
 
+/**
+ * The request would pass a hard quota, the limit on nodes or watches, or the room in the peers' memory or on their
+ * disks. Deleting nodes always works.
+ */
 export class QuotaExceededError extends RequestError {
   static override readonly code = "QUOTA_EXCEEDED";
 }
 
+/** An overloaded Apache ZooKeeper dropped the request. */
 export class ThrottledError extends RequestError {
   static override readonly code = "THROTTLED";
 }
@@ -172,7 +201,7 @@ const EXPLANATIONS: Record<Exclude<ErrorCode, typeof ErrorCode.ok>, Explanation>
   [ErrorCode.noNode]: [
     NoNodeError,
     "No such node",
-    "Create it first.",
+    "Check the path.",
     { condition: "If a create lacks its parent", action: "enable", option: "parents" },
   ],
   [ErrorCode.noAuth]: [NoAuthError, "The ACL denies access", "Authenticate as an identity that has the permission."],

@@ -1,15 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  FrameSplitter,
-  MarshallingError,
-  Queue,
-  Reader,
-  readAcl,
-  readStrings,
-  Writer,
-  writeAcl,
-} from "../src/index.ts";
+import { FrameSplitter, MarshallingError, Reader, readAcl, readStrings, Writer, writeAcl } from "../src/index.ts";
 
 /** Whole numbers below a bound, the same for the same seed. */
 function generator(seed) {
@@ -95,15 +86,4 @@ test("a frame past the limit is refused at its prefix", () => {
     splitter.push(new Writer().int(length).take());
     assert.throws(() => splitter.next(), MarshallingError);
   }
-});
-
-test("a queue behaves as an array does", () => {
-  const below = generator(2);
-  const [queue, model] = [new Queue(), []];
-  for (let step = 0; step < 20_000; step++) {
-    if (below(10) < (step % 4000 < 2000 ? 7 : 3)) queue.push(model[model.push(step) - 1]);
-    else assert.equal(queue.shift(), model.shift());
-    assert.ok(queue.length === model.length && queue.peek() === model[0]);
-  }
-  assert.deepEqual(queue.toArray(), model);
 });

@@ -1,4 +1,6 @@
-import { PocketzooError } from "@pocketzoo/client";
+import { PocketzooError } from "@pocketzoo/utilities";
+
+export { OutcomeUnknownError } from "@pocketzoo/utilities";
 
 /** A grant ended without its holder's consent. Someone else may hold it by now. */
 export class LockLostError extends PocketzooError {
@@ -10,11 +12,22 @@ export class LockReleasedError extends PocketzooError {
   static override readonly code = "LOCK_RELEASED";
 }
 
+/**
+ * A lock was asked for inside its own `withLock`, through the same client. After a plain `lock`, a second call just
+ * waits.
+ */
 export class LockReentryError extends PocketzooError {
   static override readonly code = "LOCK_REENTRY";
 }
 
-/** A lock, election or semaphore found a child of its path that it cannot exclude. */
+/**
+ * A lock, election or semaphore found a child of its path that it cannot exclude. That is one with an unknown name,
+ * such as the path of another lock, or one of a Curator or kazoo recipe that would not wait for ours.
+ *
+ * A new call rejects with this, and so does a waiter, at the latest when its turn comes. A holder loses its grant
+ * within about a second, with this as the `cause` of its `LockLostError`. A candidate or work share emits it as
+ * `failure`, and tries again each second.
+ */
 export class ForeignNodeError extends PocketzooError {
   static override readonly code = "FOREIGN_NODE";
   /** The foreign node. */
@@ -26,15 +39,15 @@ export class ForeignNodeError extends PocketzooError {
   }
 }
 
-/** A write's reply was lost, and its session ended before anyone could find out. It happened once or not at all. */
-export class OutcomeUnknownError extends PocketzooError {
-  static override readonly code = "OUTCOME_UNKNOWN";
-}
-
+/**
+ * A value is not JSON, would lose something as JSON, or fails its schema. Undefined properties are left out, and
+ * `toJSON` is called.
+ */
 export class InvalidValueError extends PocketzooError {
   static override readonly code = "INVALID_VALUE";
 }
 
+/** The recipe is closed. */
 export class RecipeClosedError extends PocketzooError {
   static override readonly code = "RECIPE_CLOSED";
 }
@@ -54,7 +67,10 @@ export class NotOwnerError extends PocketzooError {
   static override readonly code = "NOT_OWNER";
 }
 
-/** A job's record is ahead of this replica's clock, and nothing shows which of them is wrong. */
+/**
+ * A job's record is ahead of this replica's clock, and nothing shows which of them is wrong. The replica hands the job
+ * on. Correct its clock, or empty the job's node.
+ */
 export class ClockSkewError extends PocketzooError {
   static override readonly code = "CLOCK_SKEW";
 }

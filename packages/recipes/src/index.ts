@@ -7,8 +7,6 @@ export { type ConfigEvents, type ConfigOptions, type LiveConfig, liveConfig } fr
 export type { StandardSchema } from "./config/schema.ts";
 export { type Counter, counter } from "./counters/counter.ts";
 export { uniqueId } from "./counters/unique-id.ts";
-export { discover, type Group, type Instance, joinGroup, type ServiceDirectory } from "./discovery/directory.ts";
-export { type RegisterOptions, type Registration, register } from "./discovery/registration.ts";
 export { type Candidate, type CandidateEvents, campaign } from "./election/candidate.ts";
 export { withLeadership } from "./election/leadership.ts";
 export { type Leader, type LeaderEvents, type LeaderObserver, observeLeader } from "./election/observer.ts";
@@ -30,6 +28,8 @@ export { type ProcessOptions, processQueue } from "./queue/deliveries/process-qu
 export type { QueueWorker } from "./queue/deliveries/worker.ts";
 export { type EnqueueOptions, enqueue } from "./queue/enqueue.ts";
 export type { Enqueued } from "./queue/keys.ts";
+export { discover, type Group, type Instance, joinGroup, type ServiceDirectory } from "./services/directory.ts";
+export { type RegisterOptions, type Registration, register } from "./services/registration.ts";
 export type { KeyGrant } from "./sharing/key-tasks.ts";
 export { type ShareOptions, shareWork } from "./sharing/share-work.ts";
 export type { Assignment, KeyOwner, WorkShare } from "./sharing/work-share.ts";

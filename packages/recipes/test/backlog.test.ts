@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Random } from "../../../test/history/random.ts";
-import { digestOf, formatPrefix, idOf, NO_DELAY, parseEntry, renamed } from "../src/queue/layout.ts";
+import { formatSequence } from "../src/common/sequence.ts";
+import { formatPrefix, itemIdOf, keyDigestOf, NO_DELAY, parseEntry, renamed } from "../src/queue/layout.ts";
 import { Backlog } from "../src/queue/view/backlog.ts";
 import { SortedList } from "../src/queue/view/sorted-list.ts";
-import { formatSequence } from "../src/wait-queue/sequence.ts";
 
 test("a sorted list agrees with a sorted array", () => {
   const random = new Random(1);
@@ -26,13 +26,13 @@ test("a sorted list agrees with a sorted array", () => {
 });
 
 test("an item keeps its id and its rank under every name", () => {
-  for (const keyDigest of [undefined, digestOf("key")]) {
+  for (const keyDigest of [undefined, keyDigestOf("key")]) {
     for (const sequence of [0, 2 ** 31 - 1, -(2 ** 31), -1].map(formatSequence)) {
       const prefix = { priority: 7, tag: "tag", keyDigest, attempts: 0, ...NO_DELAY };
       const entry = parseEntry(formatPrefix(prefix) + sequence);
       const moved = parseEntry(renamed(entry, 3, { dueMs: 1_800_000_000_000, delayMs: 5 }));
       assert.deepEqual([moved.attempts, moved.dueMs, moved.rank], [3, 1_800_000_000_000, entry.rank]);
-      assert.equal(idOf(moved, moved.sequence), keyDigest ? "007-tag" : entry.name);
+      assert.equal(itemIdOf(moved, moved.sequence), keyDigest ? "007-tag" : entry.name);
     }
   }
 });

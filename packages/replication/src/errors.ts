@@ -1,11 +1,18 @@
-import { errorName, InvalidOptionError, PocketzooError } from "@pocketzoo/protocol";
+import {
+  BadArgumentsError,
+  NewConfigNoQuorumError,
+  ReconfigDisabledError,
+  ReconfigInProgressError,
+  UnimplementedError,
+} from "@pocketzoo/protocol";
 import { DataDamagedError, DataDirLockedError, DataDirMismatchError, UnsupportedFormatError } from "@pocketzoo/storage";
+import { ListenError } from "@pocketzoo/transport";
+import type { Failure } from "@pocketzoo/utilities";
+import { errorName, InvalidOptionError, OutcomeUnknownError, PocketzooError } from "@pocketzoo/utilities";
 
-/** A port is taken, or the address is not this machine's. */
-export class ListenError extends PocketzooError {
-  static override readonly code = "LISTEN";
-}
+export { OutcomeUnknownError } from "@pocketzoo/utilities";
 
+/** A wait for the ensemble timed out. The message says who is missing. */
 export class NoQuorumError extends PocketzooError {
   static override readonly code = "NO_QUORUM";
 }
@@ -15,6 +22,7 @@ export class RecoveryRefusedError extends PocketzooError {
   static override readonly code = "RECOVERY_REFUSED";
 }
 
+/** The peer or replica is closed. A command that was in flight may still be applied. */
 export class PeerClosedError extends PocketzooError {
   static override readonly code = "PEER_CLOSED";
 }
@@ -24,7 +32,10 @@ export class DiskError extends PocketzooError {
   static override readonly code = "DISK";
 }
 
-/** The peer met a bug, or ran out of memory, and has stopped. */
+/**
+ * The peer met a bug or ran out of memory, and has stopped. A replica also stops if its machine throws, which is then
+ * the `cause`, or gives another outcome than was recorded.
+ */
 export class PeerFailedError extends PocketzooError {
   static override readonly code = "PEER_FAILED";
 }
@@ -34,7 +45,7 @@ export class CommandRefusedError extends PocketzooError {
   static override readonly code = "COMMAND_REFUSED";
 }
 
-/** The command is too large, or cannot be encoded. It was not sent. */
+/** The command is over 1 MiB when encoded, is nested over 200 deep, or would not come back equal. It was not sent. */
 export class InvalidCommandError extends PocketzooError {
   static override readonly code = "INVALID_COMMAND";
 }
@@ -44,20 +55,9 @@ export class MachineVersionError extends PocketzooError {
   static override readonly code = "MACHINE_VERSION";
 }
 
+/** A million calls, or 256 MiB of commands, wait to be sent already. This one was not sent. */
 export class TooManyCommandsError extends PocketzooError {
   static override readonly code = "TOO_MANY_COMMANDS";
-}
-
-/** The command was applied once or not at all. */
-export class OutcomeUnknownError extends PocketzooError {
-  static override readonly code = "OUTCOME_UNKNOWN";
-}
-
-/** An error as it crosses threads. */
-export interface Failure {
-  readonly code: string;
-  readonly message: string;
-  readonly stack: string | undefined;
 }
 
 export function toFailure(thrown: unknown): Failure {
@@ -84,14 +84,20 @@ function classify({ code, message, syscall, resource }: NodeJS.ErrnoException & 
 }
 
 const WORKER_ERRORS = [
+  BadArgumentsError,
   DataDamagedError,
   DataDirLockedError,
   DataDirMismatchError,
   DiskError,
   InvalidOptionError,
   ListenError,
+  NewConfigNoQuorumError,
+  OutcomeUnknownError,
   PeerFailedError,
+  ReconfigDisabledError,
+  ReconfigInProgressError,
   RecoveryRefusedError,
+  UnimplementedError,
   UnsupportedFormatError,
 ];
 

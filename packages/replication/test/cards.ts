@@ -1,6 +1,6 @@
 /** Cards and censuses for the tests of the membership rules, which are pure functions of those. */
 import { BLANK_CARD } from "../src/logic/links/cards.ts";
-import { digestOf } from "../src/logic/membership/founding.ts";
+import { rollDigestOf } from "../src/logic/membership/founding.ts";
 
 export const NOW_MS = 1_800_000_000_000;
 export const zxidOf = (epoch: number, counter: number) => (BigInt(epoch) << 32n) | BigInt(counter);
@@ -66,6 +66,6 @@ export function leader(n: number, fields = {}) {
 
 /** As the first sees it. All report the same list, unless they say otherwise. */
 export function censusOf(cards, fields = {}) {
-  const listed = cards.map((card) => ({ ...card, listed: card.listed ?? digestOf(cards) }));
+  const listed = cards.map((card) => ({ ...card, listed: card.listed ?? rollDigestOf(cards) }));
   return { own: listed[0], listed, unlisted: [], isComplete: true, hasAskedAll: true, ...fields };
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
 import { PATIENTLY, scratchDirectory } from "../../../test/support/peers.ts";
 import { reserveAddresses } from "../../../test/support/ports.ts";
 import { crashedCopyOf, startShop, startShops } from "./shops.ts";
@@ -65,7 +66,10 @@ test("ready does not resolve before a new ensemble's version is settled", async 
 
 test("older code refuses to start after a crash too", async (t) => {
   const dataDir = scratchDirectory();
-  const copy = await crashedCopyOf(await startShop(t, { dataDir }, VERSION_2), dataDir);
+  const shop = await startShop(t, { dataDir }, VERSION_2);
+  // A later write marks the first batch as committed.
+  for (let count = 0; count < 3; count++) await shop.sync();
+  const copy = await crashedCopyOf(dataDir);
   await assert.rejects(startShop(t, { dataDir: copy }), { code: "MACHINE_VERSION" });
 });
 
@@ -85,7 +89,7 @@ test("a replay that gives another outcome stops the replica and names the comman
   const dataDir = scratchDirectory();
   const first = await startShop(t, { dataDir });
   await Promise.all([first.submit(1), first.submit(8)]);
-  const copy = { dataDir: await crashedCopyOf(first, dataDir) };
+  const copy = { dataDir: await crashedCopyOf(dataDir) };
 
   const changed = await startShop(t, copy, FORGOTTEN);
 
@@ -97,7 +101,21 @@ test("a replay that gives another outcome stops the replica and names the comman
   assert.equal(await (await startShop(t, copy)).submit(1), 90);
 });
 
-test("the leader's outcome stands against a majority's, and is recorded with no further command", async (t) => {
+test("changed code that alters one value of a large result stops on replay", async (t) => {
+  const listing = (offset) => ({ result: (left) => [...Array(5000).keys(), left + offset] });
+  const dataDir = scratchDirectory();
+  const first = await startShop(t, { dataDir }, listing(0));
+  assert.equal((await first.submit(8)).at(-1), 92);
+  const copy = { dataDir: await crashedCopyOf(dataDir) };
+
+  const changed = await startShop(t, copy, listing(1));
+
+  await assert.rejects(changed.sync(), /command 1 of entry \w+, 8\./);
+  await changed.stopped;
+  assert.equal((await (await startShop(t, copy, listing(0))).submit(1)).at(-1), 91);
+});
+
+test("the leader's outcome stands against a majority's, and no caller is told another", async (t) => {
   const offsets = [0, 0, 0];
   const { shops } = await startShops(
     t,
@@ -107,7 +125,7 @@ test("the leader's outcome stands against a majority's, and is recorded with no 
   const followers = shops.filter((shop) => shop !== leader);
   for (const { id } of followers) offsets[id - 1] = 1;
 
-  await leader.submit(8);
+  await assert.rejects(followers[0].submit(8), /gave another result than the first/);
 
   for (const { stopped } of followers) assert.match((await stopped).message, /gave another result than the first/);
   assert.equal((await leader.status()).id, leader.id);
@@ -130,4 +148,21 @@ test("a backup holds what was acknowledged anywhere, and replaces no file", asyn
   const acknowledged = (await shops[0].status()).zxid;
   assert.ok((await shops[1].backup(path)).zxid >= acknowledged);
   await assert.rejects(shops[1].backup(path), /exists already/);
+});
+
+test("calls are answered in their order, although a sync waits for no record", async (t) => {
+  const { shops } = await startShops(t, [{}, {}, {}]);
+  const answered = [];
+  const calls = [];
+  for (let count = 0; count < 40; count++) {
+    calls.push((count % 2 ? shops[0].sync() : shops[0].submit(1)).then(() => answered.push(count)));
+    await setImmediate();
+  }
+  await Promise.all(calls);
+  const submits = answered.filter((count) => count % 2 === 0);
+  assert.deepEqual(
+    submits,
+    submits.toSorted((a, b) => a - b),
+  );
+  for (const count of submits) assert.ok(answered.indexOf(count) < answered.indexOf(count + 1));
 });

@@ -46,6 +46,10 @@ const CASES = {
     "noData",
     [blank(1), blank(2), blank(3, { doubt: "damage" })],
   ],
+  "copies of which only the last knows that the first entry committed": [
+    "found",
+    [copy(1, 1, { isEmpty: true }), copy(2, 2, { isEmpty: true }), copy(3)],
+  ],
   "blanks beside restored data": ["found", [blank(1), blank(2), restored(3)]],
   "restored data beside a member": ["mixedData", [restored(1), blank(2), voter(3)]],
   "disks of two ensembles": ["mixedData", [copy(1), copy(2), copy(3, 3, { ensembleId: "other" })]],
@@ -82,6 +86,10 @@ const CASES = {
   "peers: copies of two, and a blank at the third id": [
     "found",
     [copy(1, 1, pinned), copy(2, 2, pinned), blank(3, pinned)],
+  ],
+  "peers: a copy, a blank, and a voter that never synced": [
+    "found",
+    [copy(1, 1, pinned), blank(2, pinned), blank(3, { ...pinned, diskId: "disk3" })],
   ],
   "peers: a voter and two blanks": ["lostSeats", [voter(1, pinned), blank(2, pinned), blank(3, pinned)]],
   "peers: copies of three of five": [
@@ -122,7 +130,9 @@ test("only a recovery waits for leases, and for what is left of them", () => {
 
 test("an ensemble records what it was founded from", () => {
   const earlier = { id: "first", currentEpoch: 1, lastZxid: zxidOf(1, 1) };
-  const { sources } = found([copy(1), copy(2, 2, ahead), copy(3)], { former: { sources: [earlier] } });
+  const { sources } = found([copy(1), copy(2, 2, ahead), copy(3)], {
+    former: { sources: [earlier], founders: votingOf(1, 2, 3) },
+  });
   assert.deepEqual(sources, [earlier, { id: "old", currentEpoch: 5, ...ahead }]);
   const {
     sources: [seed],
@@ -146,7 +156,8 @@ test("with peers, an observer that has the best history holds a seat until the v
 });
 
 test("a founding fails only when nothing was written and it can get no quorum, or hides other data", () => {
-  const ensemble = { id: "new", sources: [{ id: "old" }] };
+  const source = { id: "old", currentEpoch: 5, lastZxid: zxidOf(5, 10) };
+  const ensemble = { id: "new", founders: votingOf(1, 2, 3), sources: [source] };
   const bound = (n, fields = {}) => voter(n, { ensembleId: "new", isEmpty: true, ...fields });
   const fails = (...cards) => hasFailed(ensemble, censusOf(cards));
   assert.equal(fails(bound(1), blank(2, { diskId: "disk2" })), false);
@@ -154,6 +165,10 @@ test("a founding fails only when nothing was written and it can get no quorum, o
   assert.equal(fails(bound(1), blank(2)), true);
   assert.equal(fails(bound(1), bound(2, { ensembleId: "rival" })), true);
   assert.equal(fails(bound(1, { isEligible: false }), bound(2, { isEligible: false })), true);
+  const behind = { isEligible: false, lastZxid: zxidOf(5, 1) };
+  assert.equal(fails(bound(1, behind), copy(2, 2, { diskId: "disk2" })), false);
+  assert.equal(fails(bound(1, behind), copy(2, 2, { diskId: "disk2", ...behind })), true);
+  assert.equal(fails(bound(1, behind), copy(2, 2, { diskId: "disk2", isServing: true })), true);
   assert.equal(fails(bound(1), bound(4, { isEmpty: false })), false);
   assert.equal(fails(bound(1), bound(2), voter(4, { ensembleId: "other" })), true);
 });

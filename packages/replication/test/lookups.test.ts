@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { syncBuiltinESMExports } from "node:module";
 import { createServer } from "node:net";
 import { test } from "node:test";
-import { sharedLookupSlot } from "@pocketzoo/protocol";
+import { sharedLookupSlot } from "@pocketzoo/utilities";
 import { LinkNetwork } from "../src/node/network/link-network.ts";
 import { aliasesOf } from "../src/node/network/resolver.ts";
 

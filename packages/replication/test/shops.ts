@@ -44,9 +44,8 @@ export async function startShops(t, rulesOfEach) {
   return { shops, start, deploy };
 }
 
-/** What a sole replica's directory would hold after kill -9, once its outcomes are recorded and marked as committed. */
-export async function crashedCopyOf(replica, dataDir) {
-  for (let count = 0; count < 3; count++) await replica.sync();
+/** What a sole replica's directory would hold after kill -9 now. */
+export async function crashedCopyOf(dataDir) {
   for (;;) {
     const copy = scratchDirectory();
     try {

@@ -24,7 +24,7 @@ test("a snapshot is exact though it is the live state, which apply changes in pl
   await Promise.all(Array.from({ length: 1000 }, (_, at) => first.replica.submit([at % 50, Buffer.alloc(100_000)])));
   for (let count = 0; count < 50; count++) await first.replica.sync();
 
-  const { state, replica } = await start(await crashedCopyOf(first.replica, dataDir));
+  const { state, replica } = await start(await crashedCopyOf(dataDir));
   await replica.sync();
 
   assert.equal(state.restores, 1);

@@ -16,6 +16,18 @@ test("of two processes on one disk, only one that has served keeps it", () => {
   assert.equal(isCopy(voter(1, { hasServed: true }), voter(2, { diskId: "disk1" })), false);
 });
 
+test("of two that have both served, the one that cannot elect gives way to the one that serves", () => {
+  const isCopy = (cards, fields) => twinOf(censusOf([voter(1, { hasServed: true }), ...cards], fields)) !== undefined;
+  const twin = (fields = {}) => leader(4, { diskId: "disk1", ...fields });
+  assert.equal(isCopy([twin(), leader(2)]), true);
+  assert.equal(isCopy([twin()], { hasAskedAll: false }), false);
+  assert.equal(isCopy([twin({ stance: "none" })]), false);
+  assert.equal(isCopy([twin({ isServing: false })]), false);
+  assert.equal(isCopy([twin({ isYielding: true })]), false);
+  assert.equal(isCopy([twin(), voter(2)]), false);
+  assert.equal(twinOf(censusOf([leader(1), twin()])), undefined);
+});
+
 test("a sole voter was rolled back if a disk of its ensemble has gone further", () => {
   const isRolledBack = (...cards) => successorOf(censusOf(cards)) !== undefined;
   const further = { committed: zxidOf(5, 11), voting: votingOf(1) };

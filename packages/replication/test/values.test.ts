@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { Random } from "../../../test/history/random.ts";
-import { digestOf, digestsAgree, REFUSED } from "../src/logic/commands/encoding/digest.ts";
+import { digestsAgree, REFUSED, summaryOf } from "../src/logic/commands/encoding/digest.ts";
 import { readSeries, SeriesWriter, withoutEscapes } from "../src/logic/commands/encoding/series.ts";
+
+const digestOf = (result) => summaryOf(result).digest;
 
 const PIECES = [
   "a",
@@ -121,15 +123,94 @@ test("digests tell results apart, but not the order of keys", () => {
   assert.equal(digestOf({ a: 1, b: 2 }), digestOf({ b: 2, a: 1 }));
 });
 
-test("a result that is large or cannot be encoded agrees with any but a refusal, and is walked once", () => {
+test("digests tell large results apart by their last value, and instances by their JSON form", () => {
+  const numbers = (last) => [...Array(5000).keys(), last];
+  class Price {
+    #cents;
+    constructor(cents) {
+      this.#cents = cents;
+    }
+    toJSON() {
+      return this.#cents;
+    }
+  }
+  const shapes = {
+    array: numbers,
+    set: (last) => new Set(numbers(last)),
+    map: (last) => new Map(numbers(last).entries()),
+    object: (last) => ({ ...numbers(last) }),
+    text: (last) => "a".repeat(100_000) + last,
+    bytes: (last) => Buffer.from("a".repeat(100_000) + last),
+    instance: (last) => new Price(last),
+  };
+  for (const [name, shape] of Object.entries(shapes)) {
+    assert.ok(!digestsAgree(digestOf(shape(-1)), digestOf(shape(-2))), name);
+    assert.equal(digestOf(shape(-1)), digestOf(shape(-1)), name);
+  }
+});
+
+test("a result has one digest live, on replay and after a snapshot", () => {
+  class ShopError extends Error {
+    toJSON() {
+      return { stack: this.stack };
+    }
+  }
+  class None {
+    toJSON() {}
+  }
+  const live = { error: new ShopError("Sold out.") };
+  const replayed = { error: new ShopError("Sold out.") };
+  assert.ok(digestsAgree(digestOf(live), digestOf(replayed)));
+  assert.equal(digestOf(new None()), digestOf(readSeries(seriesOf([new None()]))[0]));
+});
+
+test("only a result of up to 1,000 values is small enough to copy, and a shared part counts each time", () => {
+  const results = [Array(999).fill(0), Array(1000).fill(0), Array(100).fill(Array(100).fill(0)), [() => {}]];
+  assert.deepEqual(
+    results.map((result) => summaryOf(result).isSmall),
+    [true, false, false, false],
+  );
+});
+
+test("a result that throws when it is read is walked once", () => {
+  let readCount = 0;
+  const state = {
+    get broken() {
+      throw new Error(`Read ${++readCount}.`);
+    },
+  };
+  for (const result of [state, state]) assert.ok(digestsAgree(digestOf(result), digestOf(1)));
+  assert.equal(readCount, 1);
+});
+
+test("a large object that is returned again, or what cannot be encoded, agrees with any but a refusal", () => {
   let readCount = 0;
   const state = Object.fromEntries(Array.from({ length: 5000 }, (_, at) => [`key${at}`, at]));
   const large = new Proxy(state, { ownKeys: (target) => Reflect.ownKeys(target, readCount++) });
-  for (const result of [large, { large }, { large }, () => {}, new WeakMap()]) {
+  const cyclic = new Proxy([1], { get: (target, key) => Reflect.get(target, key, key === "0" && readCount++) });
+  cyclic.push(cyclic);
+  const deep = Array(50_000)
+    .fill(0)
+    .reduce((rest) => ({ rest }), null);
+  assert.ok(!digestsAgree(digestOf(large), digestOf(1)));
+  for (const result of [large, { large }, { large }, cyclic, cyclic, deep, () => {}, new WeakMap()]) {
     assert.ok(digestsAgree(digestOf(result), digestOf(1)) && !digestsAgree(digestOf(result), REFUSED));
   }
-  assert.equal(readCount, 1);
+  assert.equal(readCount, 2, "the large object and the cyclic one are each walked once");
   const small = { last: 1 };
   digestOf([Array(997).fill(0), small]);
   assert.ok(!digestsAgree(digestOf(small), digestOf(1)));
+});
+
+test("for the last release, a value that would change can be left out, and the others keep their order", () => {
+  const leftOut = [];
+  const values = ["a", "\ud83d", "\uffff", { amount: -0 }, Object.create(null), new Array(1), Buffer.of(1)];
+  const series = withoutEscapes(seriesOf(values), (at) => leftOut.push(at));
+  assert.deepEqual(
+    [readSeries(series), leftOut],
+    [
+      ["a", "\uffff", {}, Buffer.of(1)],
+      [1, 3, 5],
+    ],
+  );
 });

@@ -9,7 +9,7 @@ import {
   type PeerId,
   type Stored,
 } from "@pocketzoo/zab";
-import { type Disk, readWhole, withFile } from "./disks/disk.ts";
+import { type Disk, isSegmentName, readWhole, withFile } from "./disks/disk.ts";
 import { DataDamagedError, DataDirMismatchError } from "./errors.ts";
 import { type LogEnd, writeMark } from "./formats/log.ts";
 import {
@@ -18,7 +18,6 @@ import {
   emptyManifest,
   filesOf,
   isCopy,
-  isSegmentName,
   leftovers,
   MANIFEST_NAME,
   type Manifest,

@@ -1,16 +1,9 @@
 import { invariant, type Write, type Zxid } from "@pocketzoo/zab";
 import type { Disk } from "./disks/disk.ts";
+import { isSegmentName } from "./disks/disk.ts";
 import { BlockWriter } from "./formats/blocks.ts";
 import { type LogWrite, lendLogBlock, SegmentWriter, startSegment } from "./formats/log.ts";
-import {
-  fileName,
-  filesOf,
-  isSegmentName,
-  leftovers,
-  MANIFEST_NAME,
-  type Manifest,
-  writeManifest,
-} from "./formats/manifest.ts";
+import { fileName, filesOf, leftovers, MANIFEST_NAME, type Manifest, writeManifest } from "./formats/manifest.ts";
 import { SnapshotWriter } from "./formats/snapshot-file.ts";
 import type { Layout } from "./recovery.ts";
 import { makeReserveIfAmple, releaseReserveIfFull, type Space, spaceOf } from "./space.ts";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { ignore } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 
 export const LOOPBACK = "127.0.0.1";
 

@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { pipeline } from "node:stream";
-import { ignore } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 import { LOOPBACK, type LoopbackServer, listenOnLoopback } from "./loopback-server.ts";
 import type { ReplyDrops } from "./reply-drops.ts";
 import { ReplyFilter } from "./reply-filter.ts";

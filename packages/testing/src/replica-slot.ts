@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { rm } from "node:fs/promises";
-import { ignore, nodeRuntime, sleep } from "@pocketzoo/client";
+import { nodeRuntime, sleep } from "@pocketzoo/client";
 import {
   ListenError,
   PeerClosedError,
@@ -9,6 +9,7 @@ import {
   type ReplicaOptions,
   startReplica,
 } from "@pocketzoo/replication";
+import { ignore } from "@pocketzoo/utilities";
 import type { LinkGate } from "./link-gate.ts";
 import { freePort } from "./loopback-server.ts";
 import type { Slot } from "./test-group.ts";

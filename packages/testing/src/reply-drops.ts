@@ -1,24 +1,24 @@
-import { onAbort } from "@pocketzoo/client";
-import type { WaitOptions } from "@pocketzoo/peer";
-import { DEFAULT_WAIT_MS, WAIT_RULES } from "@pocketzoo/peer/internals";
+import { Opcode } from "@pocketzoo/protocol";
+import type { PeerWaitOptions } from "@pocketzoo/replication/internals";
+import { DEFAULT_WAIT_MS, PEER_WAIT_RULES } from "@pocketzoo/replication/internals";
 import {
   anything,
   clearTimeout,
   integer,
-  Opcode,
+  onAbort,
   oneOf,
   PocketzooError,
   type Rules,
   setTimeout,
   validateOptions,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import { type SessionRef, sessionIdOf } from "./session-ref.ts";
 
-export type Operation = "write" | "create" | "delete" | "set" | "multi" | "get" | "exists" | "children";
+export type DroppedOperation = "write" | "create" | "delete" | "set" | "multi" | "get" | "exists" | "children";
 
 const CREATES = [Opcode.create, Opcode.create2, Opcode.createContainer, Opcode.createTtl];
 
-const OPCODES: Record<Operation, readonly number[]> = {
+const OPCODES: Record<DroppedOperation, readonly number[]> = {
   write: [...CREATES, Opcode.delete, Opcode.setData, Opcode.setAcl, Opcode.multi],
   create: CREATES,
   delete: [Opcode.delete],
@@ -29,17 +29,17 @@ const OPCODES: Record<Operation, readonly number[]> = {
   children: [Opcode.getChildren, Opcode.getChildren2],
 };
 
-export interface DropOptions extends WaitOptions {
+export interface DropOptions extends PeerWaitOptions {
   /** Default: any session. */
   readonly session?: SessionRef | undefined;
   /** Default: "write", which is any request that can change a node. */
-  readonly operation?: Operation | undefined;
+  readonly operation?: DroppedOperation | undefined;
 }
 
 const RULES: Rules<DropOptions> = {
   session: anything,
   operation: oneOf(...Object.keys(OPCODES)),
-  signal: WAIT_RULES.signal,
+  signal: PEER_WAIT_RULES.signal,
   timeoutMs: integer(1),
 };
 

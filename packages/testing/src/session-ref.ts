@@ -1,4 +1,4 @@
-import { InvalidOptionError } from "@pocketzoo/protocol";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 
 /** One of our clients, or any client's session id: as a number, as text (`0x…` or decimal), or as its eight bytes. */
 export type SessionRef = { readonly session: { readonly id: bigint } } | bigint | number | string | Uint8Array;

@@ -1,18 +1,18 @@
-import { abortable, type Client, type ClientOptions, connectTo } from "@pocketzoo/client";
-import type { EnsembleOptions, Peer, WaitOptions } from "@pocketzoo/peer";
+import { type Client, type ClientOptions, connectTo } from "@pocketzoo/client";
+import type { EnsembleOptions, Peer } from "@pocketzoo/peer";
 import {
   configureEnsemble,
   connectStringOf,
-  DEFAULT_WAIT_MS,
   localEndpoint,
-  SiblingRegistry,
+  type PeerThread,
   startWorkers,
   validateClientOptions,
   validateEnsembleOptions,
-  type WorkerHandle,
-  waitFor,
 } from "@pocketzoo/peer/internals";
-import { ErrorCode, InvalidOptionError, timeoutSignal, UnknownSessionError } from "@pocketzoo/protocol";
+import { ErrorCode, UnknownSessionError } from "@pocketzoo/protocol";
+import type { PeerWaitOptions } from "@pocketzoo/replication/internals";
+import { DEFAULT_WAIT_MS, SiblingRegistry, waitFor } from "@pocketzoo/replication/internals";
+import { abortable, InvalidOptionError, timeoutSignal } from "@pocketzoo/utilities";
 import type { LoopbackServer } from "./loopback-server.ts";
 import { PeerSlot } from "./peer-slot.ts";
 import { startRelay } from "./relay.ts";
@@ -28,7 +28,15 @@ const CLOSE_TIMEOUT_MS = 200;
 /** Those of `startEnsemble`, but `size` defaults to 1, and sessions may be as short as 100 ms. */
 export type TestEnsembleOptions = Omit<EnsembleOptions, (typeof FIXED_OPTIONS)[number]>;
 
-/** Real in-memory peers, with fault injection. Peers are named by id, from 1. */
+/**
+ * Real in-memory peers, with fault injection. Peers are named by id, from 1.
+ *
+ * A partition breaks links at once rather than silencing them, and clients can still reach every peer. `stop` and
+ * `restart` are orderly, so to test a crash, kill a process. A stopped peer's port is free until its restart.
+ *
+ * Peers, clients and recipes keep real time whatever the test runner fakes. Under node:test, load Pocketzoo before
+ * mocking the timers.
+ */
 export class TestEnsemble extends TestGroup<Peer> {
   /** For any ZooKeeper client. It stays valid across restarts, and is served even while this thread is blocked. */
   readonly connectString: string;
@@ -51,7 +59,7 @@ export class TestEnsemble extends TestGroup<Peer> {
     }
   }
 
-  private constructor(workers: readonly WorkerHandle[], registry: SiblingRegistry) {
+  private constructor(workers: readonly PeerThread[], registry: SiblingRegistry) {
     const slots = workers.map((worker) => new PeerSlot(worker, registry));
     super(slots, "peer");
     this.connectString = connectStringOf(workers);
@@ -78,9 +86,13 @@ export class TestEnsemble extends TestGroup<Peer> {
     const { peer, ...options } = given;
     const slots = peer === undefined ? this.#slots : [this.#slot(peer)];
     const wait = { signal: options.signal, timeoutMs: options.connectTimeoutMs };
-    await waitFor(workersOf(slots), ({ role }) => role !== "looking" || options.readOnly === true, wait);
+    await waitFor(
+      slots.map(({ watchable }) => watchable),
+      ({ role }) => role !== "looking" || options.readOnly === true,
+      wait,
+    );
     const endpoints = slots.map((slot) => filteredEndpoint(() => localEndpoint(slot.worker), this.#drops));
-    const requestBytesMax = slots[0]?.worker.configuration.settings.clients.requestBytesMax;
+    const requestBytesMax = slots[0]?.worker.lifecycle.configuration.settings.clients.requestBytesMax;
     const client = await connectTo(endpoints, { closeTimeoutMs: CLOSE_TIMEOUT_MS, requestBytesMax, ...options });
     this.#clients.add(client);
     client.once("closed", () => this.#clients.delete(client));
@@ -89,8 +101,11 @@ export class TestEnsemble extends TestGroup<Peer> {
     return client;
   }
 
-  /** Ends a session as a timeout would. Resolves once the leader has deleted its ephemeral nodes. */
-  async expireSession(session: SessionRef, options: WaitOptions = {}): Promise<void> {
+  /**
+   * Ends a session as a timeout would. Resolves once the leader has deleted its ephemeral nodes. It comes without
+   * warning, so a grant's `held` stays true until its client hears of it.
+   */
+  async expireSession(session: SessionRef, options: PeerWaitOptions = {}): Promise<void> {
     const id = sessionIdOf(session);
     const { worker } = this.#slot((await this.leader(options)).id);
     const isPossible = id > 0n && Number.isSafeInteger(Number(id));
@@ -101,7 +116,8 @@ export class TestEnsemble extends TestGroup<Peer> {
 
   /**
    * Lets the next matching request take effect, then breaks its connection in place of the reply. Call it before making
-   * the request, and await it after: it resolves when the reply has been dropped.
+   * the request, and await it after: it resolves when the reply has been dropped. It rejects with
+   * `ReplyNotDroppedError` if nothing matched within `timeoutMs`, by default 10,000.
    */
   async dropReply(options: DropOptions = {}): Promise<void> {
     this.checkOpen();
@@ -118,10 +134,6 @@ export class TestEnsemble extends TestGroup<Peer> {
   #slot(id: number): PeerSlot {
     return this.slotIn(this.#slots, id);
   }
-}
-
-function workersOf(slots: readonly PeerSlot[]): WorkerHandle[] {
-  return slots.map(({ worker }) => worker);
 }
 
 /** Resolves once every peer serves. */

@@ -1,7 +1,7 @@
-import { ignore } from "@pocketzoo/client";
-import { PeerClosedError, type PeerStatus, type Role, type WaitOptions } from "@pocketzoo/peer";
-import { WAIT_RULES, type Watchable, waitFor } from "@pocketzoo/peer/internals";
-import { flag, InvalidOptionError, validateOptions } from "@pocketzoo/protocol";
+import { PeerClosedError, type PeerStatus, type Role } from "@pocketzoo/peer";
+import type { PeerWaitOptions } from "@pocketzoo/replication/internals";
+import { PEER_WAIT_RULES, type Watchable, waitFor } from "@pocketzoo/replication/internals";
+import { flag, InvalidOptionError, ignore, validateOptions } from "@pocketzoo/utilities";
 
 interface Member {
   readonly role: Role;
@@ -35,8 +35,8 @@ export abstract class TestGroup<Handle extends Member> implements AsyncDisposabl
   }
 
   /** Waits until one of them leads. */
-  async leader(options: WaitOptions = {}): Promise<Handle> {
-    validateOptions(options, WAIT_RULES);
+  async leader(options: PeerWaitOptions = {}): Promise<Handle> {
+    validateOptions(options, PEER_WAIT_RULES);
     for (;;) {
       await this.#lastChange;
       const watchables = this.#slots.map(({ watchable }) => watchable);

@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { anything, integer, must, object, type Rules } from "@pocketzoo/protocol";
 import type { Replica, ReplicaOptions, StateMachine } from "@pocketzoo/replication";
+import { anything, integer, must, object, type Rules } from "@pocketzoo/utilities";
 import { LinkGate } from "./link-gate.ts";
 import { type LoopbackServer, listenOnLoopback } from "./loopback-server.ts";
 import { ReplicaSlot } from "./replica-slot.ts";
@@ -12,7 +12,7 @@ export interface TestReplicasOptions<Command = unknown, Result = unknown, Value 
   extends Pick<ReplicaOptions, "failureTimeoutMs" | "logger"> {
   /** Makes a machine with an empty state. It is called at each start, so a restart can deploy new code. */
   machine: (id: number) => StateMachine<Command, Result, Value>;
-  /** Default: 3. */
+  /** From 1 to 15, all of them voters. Default: 3. */
   size?: number | undefined;
 }
 

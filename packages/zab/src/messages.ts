@@ -1,7 +1,7 @@
 /** What peers say to each other, over links that may break but never skip or reorder. */
 import type { Lineage } from "./log/lineage.ts";
 import type { Checkpoint, Entry, EpochRecord, Progress, Sighting } from "./log/stored.ts";
-import type { Ensemble } from "./membership/ensemble.ts";
+import type { EnsembleRecord } from "./membership/ensemble.ts";
 import type { DiskId, PeerId } from "./membership/membership.ts";
 import type { Position, Zxid } from "./zxid.ts";
 
@@ -43,7 +43,7 @@ export type LeaderMessage =
       readonly type: "leaderInfo";
       readonly attempt: number;
       readonly epoch: number;
-      readonly ensemble: Ensemble;
+      readonly ensemble: EnsembleRecord;
       readonly lineage: Lineage;
     }
   /** Entries follow from `zxid` on. This is TRUNC if the follower holds any after it. */

@@ -3,7 +3,7 @@ import type { PeerId } from "./membership/membership.ts";
 import type { Message } from "./messages.ts";
 
 /** What the application applies to its state, in order. */
-export type Delivery =
+export type Committed =
   | { readonly kind: "entry"; readonly entry: Entry }
   /** The leader's state is on its way. Keep the present state until `snapshotEnd`, which may never come. */
   | { readonly kind: "snapshotBegin" }
@@ -38,7 +38,7 @@ export class Work {
   readonly sends: Send[] = [];
   /** Close the links to these peers. ZAB counts them as down already. */
   readonly drops: PeerId[] = [];
-  readonly deliveries: Delivery[] = [];
+  readonly deliveries: Committed[] = [];
   readonly reports: Report[] = [];
   /** Work was held back to keep this turn short: call `takeWork` again soon. */
   hasMore = false;
@@ -50,4 +50,10 @@ export interface SnapshotSource {
   cancel(): void;
   /** Gives the same chunks again, at any later time. For a snapshot that is costly to open. */
   readonly reopen?: () => SnapshotSource;
+}
+
+/** Takes the chunks of a `SnapshotSource`. */
+export interface SnapshotSink {
+  add(chunk: Uint8Array): void;
+  finish(): void;
 }

@@ -6,14 +6,14 @@ import { DEFAULT_LIMITS, type Limits, type Room } from "./limits.ts";
 import { Compaction } from "./log/compaction.ts";
 import { reaches } from "./log/lineage.ts";
 import type { Checkpoint, EpochRecord, Sighting, Stored } from "./log/stored.ts";
-import { type Ensemble, isAfterFounding, originOf } from "./membership/ensemble.ts";
+import { type EnsembleRecord, isAfterFounding, originOf } from "./membership/ensemble.ts";
 import { type DiskId, isSeated, type Member, type Membership, type PeerId } from "./membership/membership.ts";
 import type { LivePeers } from "./membership/reconfiguration.ts";
 import type { Message, Notice } from "./messages.ts";
-import { Replica } from "./replica.ts";
 import { Election, NO_BALLOT } from "./roles/election.ts";
 import { Follower } from "./roles/follower.ts";
-import { Leader, type ReconfigurationProblem } from "./roles/leader.ts";
+import { type ReconfigurationProblem, ZabLeader } from "./roles/leader.ts";
+import { ZabState } from "./state.ts";
 import { type SnapshotSource, Work } from "./work.ts";
 import { earlier, type Position, type Zxid } from "./zxid.ts";
 
@@ -36,7 +36,7 @@ const NEWS = ["attempt", "state", "isCandidate", "vote"] as const;
 
 /** Little is kept of what every peer holds. Entries that live long cost V8 a full collection every few megabytes. */
 const HELD_TAIL_SHARE = 1 / 64;
-const NO_LEARNERS: Leader["learners"] = new Map();
+const NO_LEARNERS: ZabLeader["learners"] = new Map();
 
 interface Link {
   silentTicks: number;
@@ -54,12 +54,12 @@ function isRefused({ refusal, notice }: Link): boolean {
  * and disk confirmations, and then calls `takeWork` for what to persist, send and deliver.
  */
 export class Zab {
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   readonly #mayTakePart: () => boolean;
   readonly #compaction: Compaction;
   readonly #links = new Map<PeerId, Link>();
   readonly #newDiskId: () => DiskId;
-  #state: Election | Leader | Follower;
+  #state: Election | ZabLeader | Follower;
   #attempt = 0;
   /** What every linked peer was last told, or undefined when a notice is due regardless. */
   #announced: Notice | undefined;
@@ -70,7 +70,7 @@ export class Zab {
     const { id, stored, openSnapshot, limits = DEFAULT_LIMITS } = options;
     this.#newDiskId = options.newDiskId ?? randomUUID;
     this.#mayTakePart = options.mayTakePart ?? (() => true);
-    this.#replica = new Replica(id, limits, stored, openSnapshot);
+    this.#replica = new ZabState(id, limits, stored, openSnapshot);
     this.#compaction = new Compaction(this.#replica);
     this.#state = new Election(this.#replica);
   }
@@ -106,14 +106,14 @@ export class Zab {
     if (state instanceof Election) return "looking";
     const membership = this.#replica.deliveredMembership;
     if (state.servesFrom === undefined || this.delivered.zxid < state.servesFrom || !membership) return "looking";
-    if (state instanceof Leader) return "leading";
+    if (state instanceof ZabLeader) return "leading";
     return membership.seats.some(({ id }) => id === this.#replica.id) ? "following" : "observing";
   }
 
   /** The peer that this one follows or tries to, itself included. */
   get leader(): PeerId | undefined {
     if (this.#state instanceof Election) return undefined;
-    return this.#state instanceof Leader ? this.#replica.id : this.#state.leader;
+    return this.#state instanceof ZabLeader ? this.#replica.id : this.#state.leader;
   }
 
   /** Rises whenever the peer starts to look, lead or follow. */
@@ -177,7 +177,7 @@ export class Zab {
     if (!this.#links.delete(peer)) return;
     const { sends } = this.#replica.work;
     sends.splice(0, sends.length, ...sends.filter(({ to }) => to !== peer));
-    if (this.#state instanceof Leader) this.#state.dismiss(peer);
+    if (this.#state instanceof ZabLeader) this.#state.dismiss(peer);
     else if (this.leader === peer) this.#look(`the link to leader ${peer} broke`);
   }
 
@@ -199,7 +199,7 @@ export class Zab {
       case "followerInfo":
       case "ackEpoch":
       case "ack":
-        if (state instanceof Leader) state.receive(from, message);
+        if (state instanceof ZabLeader) state.receive(from, message);
         break;
       default:
         if (!(state instanceof Follower) || state.leader !== from) break;
@@ -248,7 +248,7 @@ export class Zab {
   }
 
   /** Gives this disk its ensemble: a new one, or one founded from data that includes this disk's. */
-  bind(ensemble: Ensemble): void {
+  bind(ensemble: EnsembleRecord): void {
     const { record } = this;
     invariant(!record.ensemble || record.doubt, "a disk gives up its vote in one ensemble before it joins another");
     this.#look("it joins a new ensemble");
@@ -264,9 +264,9 @@ export class Zab {
     if (durableZxid !== history.last) return;
     this.#restart("its founding has failed");
     if (isAfterFounding(ensemble, history.last)) replica.truncate(history.floor(history.last - 1n) as Zxid);
-    const { sources = [] } = ensemble;
+    const { sources = [], wasSeveral } = ensemble;
     const [id, founders] = [sources.at(-1)?.id ?? null, history.latestMembership];
-    const source = id && founders ? { id, founders, originZxid: 0n, sources: sources.slice(0, -1) } : null;
+    const source = id && founders ? { id, founders, originZxid: 0n, sources: sources.slice(0, -1), wasSeveral } : null;
     replica.updateRecord({
       diskId: this.#newDiskId(),
       ensemble: source,
@@ -305,7 +305,9 @@ export class Zab {
 
   /** The epoch that this peer leads, from the moment that followers may start to serve under it. */
   get establishedEpoch(): number | undefined {
-    return this.#state instanceof Leader && this.#state.servesFrom !== undefined ? this.record.currentEpoch : undefined;
+    return this.#state instanceof ZabLeader && this.#state.servesFrom !== undefined
+      ? this.record.currentEpoch
+      : undefined;
   }
 
   get canPropose(): boolean {
@@ -328,6 +330,11 @@ export class Zab {
 
   reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | undefined {
     return this.#leading().reconfigurationProblem(goal);
+  }
+
+  /** Whether this leader and the followers that agree are a quorum. */
+  hasQuorumWith(agrees: (peer: PeerId) => boolean): boolean {
+    return this.#leading().hasQuorumWith(agrees);
   }
 
   /** The peers that are in sync with this leader, itself included. */
@@ -373,7 +380,7 @@ export class Zab {
     link.notice = notice;
     this.#replica.witness.see(notice.diskId, notice.progress);
     if (this.checkSightings(notice.sightings, `peer ${from}`)) return;
-    if (state instanceof Leader) {
+    if (state instanceof ZabLeader) {
       if (notice.attempt > (state.learners.get(from)?.attempt ?? Infinity)) state.dismiss(from);
     } else if (state instanceof Follower && state.leader === from && notice.attempt !== state.leaderAttempt) {
       this.#look(`leader ${from} resigned`);
@@ -443,7 +450,7 @@ export class Zab {
     this.#attempt++;
     this.#state =
       verdict.kind === "lead"
-        ? new Leader(replica, this.#attempt, (peer) => this.#links.get(peer)?.notice)
+        ? new ZabLeader(replica, this.#attempt, (peer) => this.#links.get(peer)?.notice)
         : new Follower(replica, this.#attempt, verdict.leader, verdict.notice);
   }
 
@@ -468,7 +475,7 @@ export class Zab {
 
   #trim(): void {
     const { history, limits, heldByAll, outgoingSnapshots } = this.#replica;
-    const learners = this.#state instanceof Leader ? this.#state.learners : NO_LEARNERS;
+    const learners = this.#state instanceof ZabLeader ? this.#state.learners : NO_LEARNERS;
     let needed = outgoingSnapshots.zxids.reduce(earlier, history.last);
     for (const { sent } of learners.values()) if (sent !== undefined && sent < needed) needed = sent;
     history.trim(earlier(needed, heldByAll), limits.tailBytes * HELD_TAIL_SHARE);
@@ -502,7 +509,7 @@ export class Zab {
   #notice(): Notice {
     const { record, position, progress, witness, isStalled } = this.#replica;
     const state = this.#state;
-    const active = state instanceof Election ? "looking" : state instanceof Leader ? "leading" : "following";
+    const active = state instanceof Election ? "looking" : state instanceof ZabLeader ? "leading" : "following";
     return {
       type: "notice",
       state: isStalled ? "stalled" : active,
@@ -525,8 +532,8 @@ export class Zab {
     this.#replica.work.hasMore = true;
   }
 
-  #leading(): Leader {
-    invariant(this.#state instanceof Leader, "only the leader proposes");
+  #leading(): ZabLeader {
+    invariant(this.#state instanceof ZabLeader, "only the leader proposes");
     return this.#state;
   }
 }

@@ -15,6 +15,15 @@ export function counterOf(zxid: Zxid): number {
   return Number(zxid & 0xffff_ffffn);
 }
 
+export interface ZxidParts {
+  readonly epoch: number;
+  readonly counter: number;
+}
+
+export function partsOf(zxid: Zxid): ZxidParts {
+  return { epoch: epochOf(zxid), counter: counterOf(zxid) };
+}
+
 /** The counter that comes next in `epoch`, for a history that ends at `last`. */
 export function counterAfter(last: Zxid, epoch: number): number {
   return epochOf(last) === epoch ? counterOf(last) + 1 : 1;

@@ -70,7 +70,7 @@ export class Target {
       Buffer.concat(requests.map((each) => requestFrame(++this.#xid, each.opcode, each.encode(recentZxid)))),
     );
     const replies: Reply[] = [];
-    for (const { opcode } of requests) replies.push(await this.#reply(connection, opcode));
+    for (const { opcode } of requests) replies.push(await this.#reply(connection, opcode, replies.length > 0));
     return replies;
   }
 
@@ -87,7 +87,7 @@ export class Target {
     await Promise.all(this.#seats.map(({ connection }) => connection.close()));
   }
 
-  async #reply(connection: RawConnection, opcode: number): Promise<Reply> {
+  async #reply(connection: RawConnection, opcode: number, isInBurst = false): Promise<Reply> {
     const events: string[] = [];
     for (;;) {
       const frame = await connection.next();
@@ -97,7 +97,9 @@ export class Target {
         events.push(`${code} ${frame.int()} ${frame.int()} ${frame.string()}`);
         continue;
       }
-      if (opcode === Opcode.sync && this.#isPocketzoo) this.#spentZxids++;
+      // A sync takes a zxid only if it is malformed, or behind a write that is still pending.
+      const tookZxid = code !== 0 || (isInBurst && rawZxid - this.#replyZxids.at(-1) === 1n);
+      if (opcode === Opcode.sync && this.#isPocketzoo && tookZxid) this.#spentZxids++;
       // Where ZooKeeper sends 0 or -1 for want of a zxid, Pocketzoo sends the real one.
       const hasZxid = opcode !== Opcode.auth && (opcode !== Opcode.error || code === 0);
       const zxid = hasZxid ? this.#note(rawZxid) : undefined;

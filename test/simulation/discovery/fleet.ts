@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS, type Settings } from "@pocketzoo/peer/logic";
 import { type DiscoverySettings, type Listing, withDiscovery } from "@pocketzoo/replication/internals";
 import { Cluster } from "../cluster.ts";
-import { openCounter } from "../counter.ts";
+import { openCounter } from "../loads/counter.ts";
 import { Machine } from "../machine.ts";
 import type { Process, World } from "../world.ts";
 
@@ -103,18 +103,24 @@ export class Fleet extends Cluster {
       then(isInTime);
     };
     this.world.note(`${machine.host} is told to ${intent}`);
-    process.run(() => this.world.watch(logic.handOver(intent).then(() => finish(true))));
+    process.run(() => this.world.watch(logic.replicator.handOver(intent).then(() => finish(true))));
     this.world.after(boundMs, () => finish(false));
   }
 
   /** Every replica is ready and has all the data, the ensemble knows no others, and enough of them vote. */
   isRepaired(voters = Math.min(this.shape.voters ?? 3, this.machines.length)) {
-    if (!this.machines.every(({ logic }) => logic?.state.isReady && logic.applied.zxid === this.checker.committed))
+    if (
+      !this.machines.every(
+        ({ logic }) => logic?.replicator.state.isReady && logic.replicator.applied.zxid === this.checker.committed,
+      )
+    )
       return false;
-    const { seats, members } = this.leader?.logic.zab.membership ?? {};
-    const isHere = ({ diskId }) => this.machines.some(({ logic }) => logic.zab.record.diskId === diskId);
+    const { seats, members } = this.leader?.logic.replicator.zab.membership ?? {};
+    const isHere = ({ diskId }) => this.machines.some(({ logic }) => logic.replicator.zab.record.diskId === diskId);
     const isCurrent = ({ diskId, address }) =>
-      this.machines.some(({ logic, host }) => logic.zab.record.diskId === diskId && address === addressOf(host));
+      this.machines.some(
+        ({ logic, host }) => logic.replicator.zab.record.diskId === diskId && address === addressOf(host),
+      );
     return (
       seats?.length === voters &&
       seats.every(isHere) &&
@@ -140,7 +146,7 @@ export class Fleet extends Cluster {
     const [host] = address.split(":");
     return this.network.dial(from, host, () => {
       const { process, logic } = this.running.find((machine) => machine.host === host) ?? {};
-      return logic && { process, accept: (wire) => logic.acceptLink(wire) };
+      return logic && { process, accept: (wire) => logic.replicator.acceptLink(wire) };
     });
   }
 }

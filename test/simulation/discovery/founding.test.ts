@@ -8,8 +8,8 @@ import { Fleet } from "./fleet.ts";
 import { Story } from "./story.ts";
 
 const QUICK = { delayMsMax: 2 };
-const isPlanned = ({ logic }: Machine) => /being founded/.test(logic.status().problem);
-const allReady = (story) => story.until(() => story.running.every(({ logic }) => logic.state.isReady));
+const isPlanned = ({ logic }: Machine) => /being founded/.test(logic.replicator.status().problem);
+const allReady = (story) => story.until(() => story.running.every(({ logic }) => logic.replicator.state.isReady));
 
 /** Three replicas with one write, all stopped. */
 async function stopped(seed: number) {
@@ -53,7 +53,7 @@ testSeeds("replicas that each get a part of the list found nothing, and say that
   const hosts = machines.map(({ host }) => host);
   story.listFor = (host) => hosts.filter((each) => each !== hosts[(hosts.indexOf(host) + 1) % 4]);
   await story.never(() => story.ensembleIds.length > 0, 4000);
-  for (const { logic } of machines) assert.match(logic.status().problem, /does not report the same list/);
+  for (const { logic } of machines) assert.match(logic.replicator.status().problem, /does not report the same list/);
 });
 
 testSeeds("a founding gets over lookups that fail now and then", async (seed) => {
@@ -68,13 +68,13 @@ testSeeds("a founding gets over lookups that fail now and then", async (seed) =>
 
 testSeeds("after every disk is lost, the new ensemble's epoch is above the old one's", async (seed) => {
   const story = await Story.begin(3, {}, seed);
-  const { epoch } = story.leader.logic.state;
+  const { epoch } = story.leader.logic.replicator.state;
   story.checker.stop();
   for (const machine of [...story.machines]) story.remove(machine);
   await story.world.run(3000);
   story.start(3);
   await allReady(story);
-  assert.ok(story.leader.logic.state.epoch > epoch);
+  assert.ok(story.leader.logic.replicator.state.epoch > epoch);
 });
 
 testSeeds(
@@ -154,8 +154,8 @@ testSeeds("a disk with writes that the copies lacked keeps them, and stays out",
   await allReady(story);
   const late = Object.assign(story.add(), { disk });
   late.start();
-  await story.never(() => late.logic.state.isReady, 4000);
-  assert.match(late.logic.status().problem, /belongs to another ensemble/);
+  await story.never(() => late.logic.replicator.state.isReady, 4000);
+  assert.match(late.logic.replicator.status().problem, /belongs to another ensemble/);
   assert.equal(story.ensembleIds.length, 2);
 });
 
@@ -166,7 +166,7 @@ testSeeds("copies found nothing while an original answers at its stored address"
   story.listApart([originals, copies]);
   for (const machine of [originals[0], ...copies]) machine.start();
   await story.never(() => story.ensembleIds.length > 1, 4000);
-  assert.match(copies[0].logic.status().problem, /is not listed, but still answers/);
+  assert.match(copies[0].logic.replicator.status().problem, /is not listed, but still answers/);
   originals[0].stop("kill");
   await allReady(story);
   assert.notEqual(story.ensembleIds[0], id);
@@ -180,7 +180,7 @@ testSeeds("nothing is founded until an intact founder has durably left its old e
   await story.until(() => isPlanned(intact));
   intact.stalledUntilMs = story.world.nowMs + 5000;
   await story.never(() => `${story.ensembleIds}` !== id, 4500);
-  assert.equal(intact.logic.zab.record.doubt, "copy");
+  assert.equal(intact.logic.replicator.zab.record.doubt, "copy");
   await story.write(intact, 2);
   assert.deepEqual(intact.logic.additions(), [1, 2]);
 });
@@ -216,8 +216,8 @@ testSeeds("a founding from copies whose founder is lost costs the others nothing
   for (const machine of story.machines) machine.copyDisk();
   for (const machine of story.machines) machine.start();
   await story.until(() => story.ensembleIds.length > 1);
-  const founder = story.running.find(({ logic }) => logic.zab.record.ensemble.id !== id);
-  await story.until(() => founder.logic.zab.isRecordDurable);
+  const founder = story.running.find(({ logic }) => logic.replicator.zab.record.ensemble.id !== id);
+  await story.until(() => founder.logic.replicator.zab.isRecordDurable);
   for (const machine of story.machines) if (machine !== founder) machine.copyDisk();
   for (const machine of story.machines) machine.start();
   await allReady(story);
@@ -230,7 +230,7 @@ testSeeds("restored data whose founder is lost while it syncs founds when it is 
   const [seeded, ...blank] = Array.from({ length: 3 }, () => story.add());
   restore(story, seeded);
   for (const machine of story.machines) machine.start();
-  await story.until(() => blank.every(({ logic }) => logic.zab.record.ensemble));
+  await story.until(() => blank.every(({ logic }) => logic.replicator.zab.record.ensemble));
   seeded.stop("kill");
   restore(story, seeded);
   await story.world.run(500);

@@ -122,7 +122,8 @@ export class Operator {
     return (this.#random.chance(0.35) && this.#fleet.leader) || this.#random.pick(this.#fleet.machines);
   }
 
-  #votes({ logic: { zab } }: Machine) {
+  #votes({ logic }: Machine) {
+    const { zab } = logic.replicator;
     return zab.membership?.seats.some(({ id }) => id === zab.id);
   }
 
@@ -174,7 +175,7 @@ export class Operator {
   #tell(machine: Machine, intent: "close" | "leave", boundMs: number, then: () => void) {
     if (!machine.logic || this.#stopping.has(machine.process)) return;
     const isStaying = ({ process, logic }) =>
-      process !== machine.process && !this.#stopping.has(process) && logic.state.isReady;
+      process !== machine.process && !this.#stopping.has(process) && logic.replicator.state.isReady;
     const isWhole = this.#fleet.machines.every(({ logic }) => logic);
     if (this.#isCalm && !(isWhole && this.#fleet.running.some(isStaying))) return;
     this.#stopping.add(machine.process);
@@ -194,7 +195,7 @@ export class Operator {
   /** A replica that a leader has let go takes its disk with it, whatever that costs. */
   #leave(machine: Machine) {
     this.#tell(machine, "leave", LEAVE_MS, () => {
-      const { zab } = machine.logic;
+      const { zab } = machine.logic.replicator;
       const isReleased = this.#isCalm && zab.role !== "looking" && this.#fleet.machines.every(({ logic }) => logic);
       if (isReleased || this.#canSpare(machine)) this.#fleet.remove(machine);
       else this.#crash([machine]);

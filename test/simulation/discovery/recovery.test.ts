@@ -20,10 +20,10 @@ testSeeds("a recovery is refused while a listed replica serves or is silent, and
   const healthy = await Story.begin(3, {}, seed);
   assert.match(await healthy.recover(healthy.others[0]), /serves, so there is nothing to recover/);
   const { story, survivor, unlist, id } = await lostQuorum(seed);
-  await story.until(() => !survivor.logic.state.isReady);
+  await story.until(() => !survivor.logic.replicator.state.isReady);
   assert.match(await story.recover(survivor), /every listed address must answer.*does not answer/);
   unlist();
-  await story.never(() => story.ensembleIds[0] !== id || survivor.logic.zab.record.doubt, 3000);
+  await story.never(() => story.ensembleIds[0] !== id || survivor.logic.replicator.zab.record.doubt, 3000);
 });
 
 testSeeds(
@@ -37,7 +37,7 @@ testSeeds(
     await story.world.run(1500);
     assert.equal(await story.recover(blank), undefined);
     await story.world.run(6500);
-    assert.match(survivor.logic.status().problem, /has recovered. It serves within/);
+    assert.match(survivor.logic.replicator.status().problem, /has recovered. It serves within/);
     for (const machine of story.machines) machine.stop("power");
     for (const machine of story.machines) machine.start();
     await story.write(survivor, 2);
@@ -65,7 +65,7 @@ testSeeds("without recoverAfterMs, survivors wait for ever and name the way out"
   unlist();
   story.start(2);
   await story.never(() => `${story.ensembleIds}` !== id);
-  assert.match(survivor.logic.status().problem, /No quorum.*recover\(\)/);
+  assert.match(survivor.logic.replicator.status().problem, /No quorum.*recover\(\)/);
 });
 
 testSeeds("an unrelated ensemble at a lost voter's address holds up no recovery", async (seed) => {
@@ -77,7 +77,7 @@ testSeeds("an unrelated ensemble at a lost voter's address holds up no recovery"
   story.place(stranger, host);
   story.listApart([[survivor], [stranger]]);
   stranger.start();
-  await story.until(() => stranger.logic.state.isReady && !survivor.logic.state.isReady);
+  await story.until(() => stranger.logic.replicator.state.isReady && !survivor.logic.replicator.state.isReady);
   await story.world.run(1000);
   assert.equal(await story.recover(survivor), undefined);
 });

@@ -1,6 +1,6 @@
 /** One seed's run of an ensemble that runs itself: deployments and faults under load, and then its repair. */
 import { demand } from "../../history/check.ts";
-import { CounterLoad } from "../counter.ts";
+import { CounterLoad } from "../loads/counter.ts";
 import { drawShape, LIVENESS_MS, reportingSeed, storedMemberships } from "../scenario.ts";
 import { World } from "../world.ts";
 import { Fleet } from "./fleet.ts";

@@ -20,12 +20,12 @@ export class Story extends Fleet {
   }
 
   get leaders() {
-    return this.running.filter(({ logic }) => logic.state.role === "leading");
+    return this.running.filter(({ logic }) => logic.replicator.state.role === "leading");
   }
 
   /** The ensembles that the running replicas are bound to. */
   get ensembleIds() {
-    return [...new Set(this.running.flatMap(({ logic }) => logic.zab.record.ensemble?.id ?? []))];
+    return [...new Set(this.running.flatMap(({ logic }) => logic.replicator.zab.record.ensemble?.id ?? []))];
   }
 
   /** From now on each group is told only of itself, and of `also`. */
@@ -42,7 +42,7 @@ export class Story extends Fleet {
     this.checker.stop();
     this.listApart([first, second]);
     for (const machine of second) machine.start();
-    await this.until(() => second.every(({ logic }) => logic.state.isReady));
+    await this.until(() => second.every(({ logic }) => logic.replicator.state.isReady));
     for (const machine of this.machines) machine.onFailure = (error) => this.#stopped(machine, error);
     return [first, second];
   }
@@ -53,7 +53,7 @@ export class Story extends Fleet {
 
   /** Resolves with the reason, if it is refused. */
   async recover(machine: Machine): Promise<string | undefined> {
-    const answer = this.call(machine, (logic) => logic.recover().catch(({ message }) => message));
+    const answer = this.call(machine, (logic) => logic.replicator.recover().catch(({ message }) => message));
     await this.until(() => answer.isDone);
     return answer.value;
   }

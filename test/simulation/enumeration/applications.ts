@@ -85,7 +85,7 @@ export class Applications {
       .create(path, "", { parents: true })
       .catch((error) => error instanceof NodeExistsError || Promise.reject(error));
     this.written.push({ path, sentAtMs });
-    if (replica.logic) this.#oracle.acknowledged(replica.logic.applied.zxid);
+    if (replica.logic) this.#oracle.acknowledged(replica.logic.replicator.applied.zxid);
   }
 
   #granted(application: Application, grant) {

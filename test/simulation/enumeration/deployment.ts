@@ -1,6 +1,7 @@
-import { DEFAULT_SETTINGS, formatServerLine, type Settings } from "@pocketzoo/peer/logic";
+import { DEFAULT_SETTINGS, type Settings } from "@pocketzoo/peer/logic";
 import { type Listing, withDiscovery } from "@pocketzoo/replication/internals";
 import { DataDirMismatchError } from "@pocketzoo/storage";
+import { PocketzooError } from "@pocketzoo/utilities";
 import type { Member } from "@pocketzoo/zab";
 import { Cluster } from "../cluster.ts";
 import { SimulatedDisk } from "../disk.ts";
@@ -10,6 +11,7 @@ import type { Process } from "../world.ts";
 export type Mode = "peers" | "discover";
 
 export const SESSION_TIMEOUT_MS = 5000;
+export const DELAY_MS_MAX = 2;
 export const TICK_MS = 250;
 export const FAILURE_MS = 3 * TICK_MS;
 
@@ -70,7 +72,7 @@ export class Deployment extends Cluster {
   #count = 0;
 
   constructor(seed: number, mode: Mode) {
-    super(seed, { voters: 0, delayMsMax: 2 });
+    super(seed, { voters: 0, delayMsMax: DELAY_MS_MAX });
     this.mode = mode;
     // Its invariants do not outlast a rollback. The oracle judges instead.
     this.checker.stop();
@@ -164,11 +166,16 @@ export class Deployment extends Cluster {
 
   /** As `addPeer` or `removePeer` on `replica`. Resolves with whether the change was made. */
   async reconfigure(replica: Replica, joining: Member[], leaving: number[]) {
-    const client = await this.connect([replica], { isSuper: true, isEmbedded: true });
-    const change = joining.length > 0 ? { joining: joining.map(formatServerLine) } : { leaving };
-    const isMade = await client.reconfig(change).then(Boolean, () => false);
-    await client.close();
-    return isMade;
+    while (!replica.logic?.replicator.isServing) {
+      if (!this.machines.includes(replica)) return false;
+      await new Promise<void>((resolve) => this.world.after(TICK_MS / 5, resolve));
+    }
+    const { process, logic } = replica;
+    const change = new Promise((resolve) => process.run(() => resolve(logic.reconfigure({ joining, leaving }))));
+    return change.then(
+      () => true,
+      (error) => (error instanceof PocketzooError ? false : Promise.reject(error)),
+    );
   }
 
   override discover(from: Process, done: (listing: Listing) => void) {
@@ -182,7 +189,7 @@ export class Deployment extends Cluster {
     const [host] = address.split(":");
     return this.network.dial(from, host, () => {
       const { process, logic } = this.running.find((machine) => machine.host === host) ?? {};
-      return logic && { process, accept: (wire) => logic.acceptLink(wire) };
+      return logic && { process, accept: (wire) => logic.replicator.acceptLink(wire) };
     });
   }
 

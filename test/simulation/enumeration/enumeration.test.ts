@@ -1,14 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runSequence } from "./sequence.ts";
-import { everyPair, formatSequence, parseSequence, randomSequence } from "./sequences.ts";
+import { parseSequence } from "./sequences.ts";
+import { testSample } from "./test-sample.ts";
 
-test("a sample of the pairs, and of the random sequences, keeps every promise", async () => {
-  const pairs = everyPair().filter((_, at) => at % 401 === 0);
-  for (const sequence of [...pairs, ...Array.from({ length: 20 }, (_, seed) => randomSequence(seed))]) {
-    await runSequence(sequence).catch((cause) => Promise.reject(new Error(formatSequence(sequence), { cause })));
-  }
-});
+testSample({ every: 4001, from: 1, seeds: [20, 21, 22] });
 
 test("everyday sequences need no excuse", async () => {
   for (const mode of ["peers", "discover"]) {

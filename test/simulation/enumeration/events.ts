@@ -31,7 +31,7 @@ const CLOSE_MS = 2000;
 const LEAVE_MS = 10_000;
 
 export function backUp({ logic }: Replica) {
-  const { zxid } = logic.applied;
+  const { zxid } = logic.replicator.applied;
   return {
     zxid,
     chunks: [...chunksOf(new TreeMachine(importTree(logic.tree.nodes(), zxid)).snapshot())].map(Buffer.from),
@@ -142,7 +142,7 @@ export const EVENTS: Record<string, Event> = {
     targets: ANY,
     only: "discover",
     act(scene, replicas) {
-      const handOver = async ({ logic }: Replica) => logic.handOver("close");
+      const handOver = async ({ logic }: Replica) => logic.replicator.handOver("close");
       for (const replica of replicas)
         whenDone(
           scene,
@@ -160,7 +160,7 @@ export const EVENTS: Record<string, Event> = {
       const { deployment, oracle } = scene;
       oracle.isDiskTouched = true;
       const leave = async (replica: Replica) => {
-        if (deployment.mode === "discover") return replica.logic.handOver("leave");
+        if (deployment.mode === "discover") return replica.logic.replicator.handOver("leave");
         if (!(await deployment.reconfigure(replica, [], [replica.peerId]))) return;
         deployment.roles.delete(replica.peerId);
         deployment.remove(replica);
@@ -281,7 +281,7 @@ export const EVENTS: Record<string, Event> = {
       oracle.isRecoveryAsked = true;
       process?.run(() =>
         deployment.world.watch(
-          logic.recover().catch((error) => error.code === "RECOVERY_REFUSED" || Promise.reject(error)),
+          logic.replicator.recover().catch((error) => error.code === "RECOVERY_REFUSED" || Promise.reject(error)),
         ),
       );
     },

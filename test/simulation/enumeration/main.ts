@@ -1,6 +1,7 @@
 /**
  * `npm run enumerate -- [--pairs] [--random N] [--from S] [--every K] [--jobs J]` runs sequences of events on simulated
  * deployments. `--every` takes a sample of the pairs. `--replay SEQUENCE` runs one, and prints its trace if it fails.
+ * Node 24 takes about a quarter less time than Node 20: `npx -p node@24.12.0 npm run enumerate -- --pairs`.
  */
 import { parseArgs } from "node:util";
 import { runInJobs } from "../jobs.ts";

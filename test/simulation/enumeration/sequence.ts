@@ -91,7 +91,7 @@ class Run implements Scene {
       this.#demandSoon(() => applications.written.length > count, "a write is made");
     if (steps.some(({ event }) => event === "listOtherEnsemble")) {
       const unrelated = deployment.restart(deployment.add({ group: "unrelated", isForeign: true }));
-      await this.#demandSoon(() => unrelated.logic.state.isReady, "the unrelated ensemble comes up");
+      await this.#demandSoon(() => unrelated.logic.replicator.state.isReady, "the unrelated ensemble comes up");
     }
     for (let count = 0; count < { alone: 1, three: 3, observed: 4, grown: 3 }[start]; count++) {
       deployment.roles.set(deployment.add({ isAlone: start === "alone" }).peerId, count < 3 ? "voter" : "observer");
@@ -108,7 +108,7 @@ class Run implements Scene {
       for (const seats of [4, 5]) {
         EVENTS.add.act(this, []);
         await this.#demandSoon(
-          () => this.#isWhole() && this.#leader.logic.zab.membership.seats.length === seats,
+          () => this.#isWhole() && this.#leader.logic.replicator.zab.membership.seats.length === seats,
           "it grows",
         );
       }
@@ -124,7 +124,8 @@ class Run implements Scene {
     if (target === "all") return replicas.length > 0 ? replicas : undefined;
     this.#isWhole();
     const leader = replicas.includes(this.#leader) ? this.#leader : replicas[0];
-    const votes = ({ logic }: Replica) => logic?.zab.membership?.seats.some(({ id }) => id === logic.zab.id) ?? true;
+    const votes = ({ logic }: Replica) =>
+      logic?.replicator.zab.membership?.seats.some(({ id }) => id === logic.replicator.zab.id) ?? true;
     const others = replicas.filter((each) => each !== leader && each !== this.#same);
     const found = {
       leader,
@@ -143,11 +144,11 @@ class Run implements Scene {
   /** Every replica is ready under one leader, and no change is under way. */
   #isWhole() {
     const { replicas } = this.deployment;
-    const leaders = replicas.filter(({ logic }) => logic?.state.role === "leading");
+    const leaders = replicas.filter(({ logic }) => logic?.replicator.state.role === "leading");
     this.#leader = leaders.find((each) => this.deployment.connects(each, each) && !each.isCutOff) ?? this.#leader;
-    const { zab } = leaders[0]?.logic ?? {};
+    const { zab } = leaders[0]?.logic.replicator ?? {};
     const follows = ({ logic }: Replica) =>
-      logic?.state.isReady && logic.zab.record.ensemble.id === zab.record.ensemble.id;
+      logic?.replicator.state.isReady && logic.replicator.zab.record.ensemble.id === zab.record.ensemble.id;
     return leaders.length === 1 && zab.canProposeMembership && replicas.every(follows);
   }
 
@@ -167,11 +168,13 @@ class Run implements Scene {
     const isCalm = () =>
       this.#undos.size === 0 &&
       this.#isWhole() &&
-      this.#leader.logic.zab.membership.members.length === deployment.replicas.length;
+      this.#leader.logic.replicator.zab.membership.members.length === deployment.replicas.length;
     await this.#until(isCalm, SETTLE_MS - FAILURE_MS);
     oracle.review(true);
     const serves = () =>
-      deployment.replicas.some((each) => each.logic?.state.role === "leading" && deployment.connects(each, each));
+      deployment.replicas.some(
+        (each) => each.logic?.replicator.state.role === "leading" && deployment.connects(each, each),
+      );
     await this.#demandSoon(() => !oracle.expectsService() || serves(), "a healthy quorum serves");
   }
 
@@ -181,7 +184,10 @@ class Run implements Scene {
     deployment.world.note("HEALING");
     this.#undo(() => true);
     for (const replica of deployment.machines.filter(({ isForeign }) => isForeign)) {
-      demand(replica.group !== "unrelated" || replica.logic?.state.isReady, "an ensemble that was only listed goes on");
+      demand(
+        replica.group !== "unrelated" || replica.logic?.replicator.state.isReady,
+        "an ensemble that was only listed goes on",
+      );
       deployment.remove(replica);
     }
     // A replica that is leaving takes up to ten seconds.
@@ -195,11 +201,13 @@ class Run implements Scene {
     const mayNeedHelp = () =>
       oracle.expectsTrouble || oracle.isQuorumLost() || deployment.replicas.some((each) => this.#isSeed(each));
     await this.#until(() => this.#isWhole() || mayNeedHelp(), PATIENCE_MS);
-    for (
-      let helps = 0;
-      !(await this.#until(() => this.#isWhole(), helps === 0 ? this.#helpAfterMs() : PATIENCE_MS));
-      helps++
-    ) {
+    const sinceMs = deployment.world.nowMs;
+    await this.#until(() => this.#isWhole() || deployment.world.nowMs - sinceMs >= this.#helpAfterMs(), PATIENCE_MS);
+    await this.#helpUntilWhole();
+  }
+
+  async #helpUntilWhole() {
+    for (let helps = 0; !(await this.#until(() => this.#isWhole(), helps === 0 ? 0 : PATIENCE_MS)); helps++) {
       demand(helps < 4, "the manual's remedies bring it back");
       await this.#help();
     }
@@ -216,7 +224,7 @@ class Run implements Scene {
     if (mode === "discover") {
       while (deployment.replicas.length < (discovery.voters ?? 3)) deployment.add();
     } else {
-      const members = this.oracle.newest()?.logic.zab.membership.members ?? deployment.peers;
+      const members = this.oracle.newest()?.logic.replicator.zab.membership.members ?? deployment.peers;
       for (const { id, role } of members) if (!roles.has(id)) roles.set(id, role);
       for (const peerId of roles.keys()) {
         const host = deployment.peers.find(({ id }) => id === peerId).address.split(":")[0];
@@ -231,7 +239,7 @@ class Run implements Scene {
   }
 
   #isSeed({ logic }: Replica) {
-    return logic && !logic.zab.record.ensemble && logic.zab.position.lastZxid > 0n;
+    return logic && !logic.replicator.zab.record.ensemble && logic.replicator.zab.position.lastZxid > 0n;
   }
 
   /** Does what the manual says, if a row of "Not promised" allows that it is needed. */
@@ -239,19 +247,21 @@ class Run implements Scene {
     const { deployment, oracle } = this;
     const { replicas, world } = deployment;
     const empty = (replica: Replica) => deployment.restart(replica, deployment.blankDisk());
-    const kept = replicas.find(({ logic }) => logic?.state.role === "leading") ?? oracle.newest();
-    const serves = kept?.logic.zab.role === "leading";
+    const kept = replicas.find(({ logic }) => logic?.replicator.state.role === "leading") ?? oracle.newest();
+    const serves = kept?.logic.replicator.zab.role === "leading";
     const [seeds, strays] = [
       replicas.filter((each) => this.#isSeed(each)),
-      replicas.filter(({ logic }) => !logic?.state.isReady),
+      replicas.filter(({ logic }) => !logic?.replicator.state.isReady),
     ];
     const isOther = ({ logic }: Replica) =>
-      !logic || ![undefined, kept?.logic.zab.record.ensemble.id].includes(logic.zab.record.ensemble?.id);
+      !logic ||
+      ![undefined, kept?.logic.replicator.zab.record.ensemble.id].includes(logic.replicator.zab.record.ensemble?.id);
     world.note("HELPING");
     // Restored data beside an ensemble's is an operator's mistake, and the status says to empty one of them.
     if (kept && seeds.length > 0) return seeds.map(empty);
     // So is a peer whose addPeer was cut short, and never made again.
-    const isUnadded = ({ id }) => serves && !kept.logic.zab.membership.members.some((member) => member.id === id);
+    const isUnadded = ({ id }) =>
+      serves && !kept.logic.replicator.zab.membership.members.some((member) => member.id === id);
     const unadded = deployment.peers
       .filter(({ id }) => strays.some((each) => each.peerId === id && !isOther(each)))
       .filter(isUnadded);
@@ -259,16 +269,21 @@ class Run implements Scene {
       return world.watch(deployment.reconfigure(kept, unadded, []));
     if (!serves && oracle.isQuorumLost()) oracle.admit("a quorum of disks is lost");
     const problems = strays.map(
-      ({ host, logic, refusal }) => `${host}: ${refusal?.message ?? logic?.status().problem}`,
+      ({ host, logic, refusal }) => `${host}: ${refusal?.message ?? logic?.replicator.status().problem}`,
     );
     oracle.breach(serves ? "replica" : "service", `${problems.join("\n")}`);
     const emptied = replicas.filter(
       (each) =>
         isOther(each) ||
-        each.logic.zab.divergedLeader !== undefined ||
-        (serves && (strays.includes(each) || each.logic.state.leader !== kept.logic.zab.id)),
+        each.logic.replicator.zab.divergedLeader !== undefined ||
+        (serves && (strays.includes(each) || each.logic.replicator.state.leader !== kept.logic.replicator.zab.id)),
     );
     for (const replica of emptied) empty(replica);
+    // A rollback may have undone a move, and the log then says that addPeer gives a peer its new address.
+    const isMisplaced = ({ id, address }) =>
+      kept.logic.replicator.zab.membership.members.some((member) => member.id === id && member.address !== address);
+    const misplaced = serves && deployment.mode === "peers" ? deployment.peers.filter(isMisplaced) : [];
+    if (misplaced.length > 0) world.watch(deployment.reconfigure(kept, misplaced, []));
     if (serves || !kept) return;
     oracle.isRecoveryAsked = true;
     await this.#until(() => this.#isWhole(), emptied.length > 0 ? SETTLE_MS : 0);
@@ -278,7 +293,11 @@ class Run implements Scene {
   async #verify() {
     const { deployment, applications, oracle } = this;
     const { length } = applications.written;
-    if (!(await this.#until(() => applications.written.length > length && this.#isWhole(), PATIENCE_MS))) {
+    const writes = () => this.#until(() => applications.written.length > length && this.#isWhole(), PATIENCE_MS);
+    let hasWritten = await writes();
+    // Replicas that have just thawed look whole, until they learn of a split.
+    if (!hasWritten && oracle.isSplit && !this.#isWhole()) hasWritten = await this.#helpUntilWhole().then(writes);
+    if (!hasWritten) {
       demand(this.#isWhole(), "it stays whole");
       oracle.breach("grants", "the lock is not granted again");
     }

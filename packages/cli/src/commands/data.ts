@@ -24,13 +24,13 @@ async function runDataJob<Summary extends object>(
   return summary;
 }
 
-export const backup: Command = command({
+export const backUpData: Command = command({
   operands: ["DATA_DIR", "FILE"],
   flags: { "log-dir": LOG_DIR, force: { type: "boolean", help: "Replace FILE if it exists" } },
   notes: ["The peer may be running. Exits with 7 if the backup may lack the peer's last writes."],
   async run(flags, dataDir, file) {
     const { isComplete } = await runDataJob("Backing up", flags, dataDir, (options) =>
-      data.backup({ ...options, file, force: flags.force }),
+      data.backUpDirectory({ ...options, file, force: flags.force }),
     );
     if (isComplete) return Exit.ok;
     printNote(
@@ -41,18 +41,20 @@ export const backup: Command = command({
   },
 });
 
-export const restore: Command = command({
+export const restoreData: Command = command({
   operands: ["FILE", "DATA_DIR"],
   flags: { "log-dir": LOG_DIR, force: REPLACE },
   notes: [`Afterwards: ${NEXT_STEP}`],
   async run(flags, file, dataDir) {
-    await runDataJob("Restoring", flags, dataDir, (options) => data.restore({ ...options, file, force: flags.force }));
+    await runDataJob("Restoring", flags, dataDir, (options) =>
+      data.restoreDirectory({ ...options, file, force: flags.force }),
+    );
     printNote(flags, NEXT_STEP);
     return Exit.ok;
   },
 });
 
-export const recover: Command = command({
+export const recoverData: Command = command({
   operands: ["DATA_DIR"],
   flags: {
     "log-dir": LOG_DIR,
@@ -83,7 +85,7 @@ export const recover: Command = command({
       report(flags, { isRunning: true }, [outcome]);
       return Exit.ok;
     }
-    await runDataJob("Recovering", flags, dataDir, (options) => data.recover({ ...options, forgetOutcomes }));
+    await runDataJob("Recovering", flags, dataDir, (options) => data.recoverDirectory({ ...options, forgetOutcomes }));
     printNote(flags, NEXT_STEP);
     return Exit.ok;
   },
@@ -114,14 +116,14 @@ export const importData: Command = command({
   },
 });
 
-export const verify: Command = command({
+export const verifyData: Command = command({
   operands: ["DATA_DIR|FILE"],
   flags: { "log-dir": LOG_DIR },
   notes: ["It writes nothing. Exits with 7 if the data is damaged."],
   async run(flags, path) {
     try {
       await runDataJob<object>("Verifying", flags, path, (options) =>
-        isFile(path) ? verifyBackup(path, options.onProgress) : data.verify(options),
+        isFile(path) ? verifyBackup(path, options.onProgress) : data.verifyDirectory(options),
       );
       return Exit.ok;
     } catch (error) {

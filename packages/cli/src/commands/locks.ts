@@ -9,8 +9,9 @@ import {
   type Participant,
   survey,
 } from "@pocketzoo/recipes/overview";
+import { hex } from "@pocketzoo/utilities";
 import { type Command, command } from "../command.ts";
-import { columns, hex, report } from "../output.ts";
+import { columns, report } from "../output.ts";
 import { inSession, SESSION_FLAGS, type SessionValues } from "../remote.ts";
 
 const WHO = ["HOST", "PID", "SESSION", "TOKEN", "LABEL"];

@@ -9,7 +9,7 @@ type Member = ReturnType<typeof parseServerLine>;
 
 const NEEDS = "It needs reconfigEnabled=true, and the super user's password in --auth digest:super:PASSWORD.";
 
-export const list: Command = command({
+export const listMembers: Command = command({
   operands: [],
   flags: SESSION_FLAGS,
   run: (flags) => inSession(flags, async (client) => show(flags, (await client.getConfig()).data)),

@@ -1,6 +1,6 @@
 import { joinEnsemble, type Logger, type PeerOptions, startPeer, type TlsOptions } from "@pocketzoo/peer";
 import { configure, validateJoinOptions, validatePeerOptions } from "@pocketzoo/peer/internals";
-import { type Address, parseHostAndPort } from "@pocketzoo/protocol";
+import { type Address, parseHostAndPort } from "@pocketzoo/utilities";
 import { type Command, command } from "../command.ts";
 import { DISCOVERY_FLAGS } from "../config/discovery.ts";
 import { readZooCfg, type ZooCfg } from "../config/zoo-cfg.ts";
@@ -8,7 +8,6 @@ import { Exit, refuse, stopSignal } from "../exit.ts";
 import { stderrLogger } from "../logger.ts";
 import { fieldLines, report } from "../output.ts";
 import { keepRenewed } from "../renewal.ts";
-import { tuneV8WhenBusy } from "../v8-flags.ts";
 
 const HIDDEN = "(hidden)";
 
@@ -61,7 +60,6 @@ async function runPeer(
 ): Promise<void> {
   const signal = stopSignal();
   const peer = await (options.discover ? joinEnsemble : startPeer)({ ...options, logger });
-  tuneV8WhenBusy(peer);
   keepRenewed(credentials, peer, logger);
   const stopped = new Promise<Error | undefined>((stop) => {
     peer.once("close", stop);

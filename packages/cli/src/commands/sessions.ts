@@ -1,13 +1,13 @@
 import { NoNodeError, parseConnectString, type SessionInfo } from "@pocketzoo/client";
-import { formatAddress } from "@pocketzoo/protocol";
+import { formatAddress, hex } from "@pocketzoo/utilities";
 import { type Command, command } from "../command.ts";
 import { Exit, refuse } from "../exit.ts";
-import { columns, hex, printNote, report } from "../output.ts";
+import { columns, printNote, report } from "../output.ts";
 import { inSession, SESSION_FLAGS, type SessionValues, serversOf } from "../remote.ts";
 
 const AS_SUPER = "--auth digest:super:PASSWORD";
 
-export const list: Command = command({
+export const showSessions: Command = command({
   operands: [],
   flags: SESSION_FLAGS,
   notes: [

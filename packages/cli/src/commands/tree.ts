@@ -33,7 +33,7 @@ export const tree: Command = command({
   },
 });
 
-/** Depth first, by name. A node that is deleted meanwhile is left out. */
+/** The walk goes depth first, by name. A node that is deleted meanwhile is left out. */
 async function* walk(client: Client, root: string, depthMax: number): AsyncGenerator<Visit & { isDenied: boolean }> {
   const stack: Visit[] = [{ path: root, depth: 0 }];
   while (stack.length > 0) {

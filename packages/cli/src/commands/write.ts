@@ -87,7 +87,7 @@ async function dataOf(text: string | undefined, file: string | undefined): Promi
   return Buffer.concat(chunks);
 }
 
-/** As zkCli writes it. The id may hold colons. */
+/** The entry is as zkCli writes it. The id may hold colons. */
 function parseAclEntry(text: string): AclEntry {
   const [, scheme, id = "", letters = ""] = /^([^:]+):(.*):([cdrwa]*)$/.exec(text) ?? [];
   if (!scheme) refuse("--acl must be SCHEME:ID:PERMISSIONS, with permissions out of cdrwa, such as world:anyone:r.");

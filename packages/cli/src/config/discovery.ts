@@ -1,6 +1,6 @@
 /** The settings of a peer that finds the others by itself. Each is a key of zoo.cfg, and a flag that overrides the key. */
 import type { JoinOptions } from "@pocketzoo/peer";
-import { parseAddress } from "@pocketzoo/protocol";
+import { parseAddress } from "@pocketzoo/utilities";
 import type { Values } from "../command.ts";
 import { refuse } from "../exit.ts";
 import type { Keys } from "./keys.ts";
@@ -56,7 +56,7 @@ export function discoveryOverrides(flags: DiscoveryFlags): Map<string, { value: 
   );
 }
 
-/** Undefined for a peer with fixed members. */
+/** The result is undefined for a peer with fixed members. */
 export function readDiscovery(keys: Keys): Discovery | undefined {
   const discover = keys.list(KEYS.discover);
   if (discover) {
@@ -73,7 +73,7 @@ export function readDiscovery(keys: Keys): Discovery | undefined {
       listenPort: keys.integer(KEYS["listen-port"], 1),
     };
   }
-  // As from an unset variable. Each replica would run alone, and grant the same locks.
+  // An unset variable gives an empty value. Each replica would run alone, and grant the same locks.
   if (keys.has(KEYS.discover))
     refuse(`${KEYS.discover} is empty. Give the name and port at which the peers are found.`);
   const stray = Object.values(KEYS).find((key) => keys.text(key));

@@ -39,7 +39,7 @@ export class Keys {
     return [...this.#values.keys()].filter((key) => !this.#asked.has(key));
   }
 
-  /** Even with an empty value. */
+  /** A key counts even if its value is empty. */
   has(key: string): boolean {
     return this.#values.has(key);
   }
@@ -52,7 +52,7 @@ export class Keys {
     return family;
   }
 
-  /** For a setting that is accepted, but does not do all that it seems to. */
+  /** Warns of a setting that is accepted, but does not do all that it seems to. */
   warn(warning: string): void {
     this.warnings.push(warning);
   }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { MemberOptions, PeerOptions } from "@pocketzoo/peer";
 import { parseServerLine } from "@pocketzoo/peer/logic";
-import { parseAddress, withoutBrackets } from "@pocketzoo/protocol";
+import { parseAddress, withoutBrackets } from "@pocketzoo/utilities";
 import { wholeNumber } from "../command.ts";
 import { refuse } from "../exit.ts";
 import { readText } from "../files.ts";

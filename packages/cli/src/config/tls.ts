@@ -71,7 +71,7 @@ function readStore(keys: Keys, prefix: Prefix, name: string, ...blocks: string[]
   return pem;
 }
 
-/** Oldest first. */
+/** The versions of TLS, oldest first. */
 function readVersions(keys: Keys, prefix: Prefix): (typeof VERSIONS)[number][] {
   const key = `${prefix}.enabledProtocols`;
   const listed = keys.list(key) ?? VERSIONS;
@@ -85,7 +85,7 @@ function readVersions(keys: Keys, prefix: Prefix): (typeof VERSIONS)[number][] {
   return versions;
 }
 
-/** By OpenSSL's names. Plain DHE is left out, since a server offers it only when given parameters. */
+/** The suites go by OpenSSL's names. Plain DHE is left out, since a server offers it only when given parameters. */
 function readSuites(keys: Keys, prefix: Prefix): string[] | undefined {
   const key = `${prefix}.ciphersuites`;
   const listed = keys.list(key);

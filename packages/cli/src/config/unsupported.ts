@@ -33,7 +33,7 @@ const RULES: readonly Rule[] = [
   [/^(enforce\.auth|pocketzoo)\./, "an unknown setting", "Check its spelling."],
 ];
 
-/** By what follows `ssl.` or `ssl.quorum.`. They matter only where that kind of TLS is on. */
+/** These keys are what follows `ssl.` or `ssl.quorum.`. They matter only where that kind of TLS is on. */
 const TLS_RULES: readonly Rule[] = [
   [/^protocol$/, "a TLS version below 1.2", REMOVE, /^TLS(v1\.[23])?$/i],
   [/^(crl|ocsp)$/, "revocation checks", REMOVE, OFF],
@@ -48,7 +48,7 @@ const QUORUM_TLS_RULES: readonly Rule[] = [
 
 function apply(keys: Keys, rules: readonly Rule[], prefix = ""): void {
   for (const key of keys.unread().filter((each) => each.toLowerCase().startsWith(prefix))) {
-    // In any letter case: its author wants the feature, which the right spelling would not bring either.
+    // A key matches in any letter case: its author wants the feature, which the right spelling would not bring either.
     const rule = rules.find(([pattern]) => new RegExp(pattern, "i").test(key.slice(prefix.length)));
     const value = rule && keys.text(key);
     if (!rule || value === undefined) continue;
@@ -57,7 +57,7 @@ function apply(keys: Keys, rules: readonly Rule[], prefix = ""): void {
   }
 }
 
-/** Call it once every supported key has been read. */
+/** This check must run after every supported key has been read. */
 export function refuseUnsupported(keys: Keys): void {
   apply(keys, RULES);
 }

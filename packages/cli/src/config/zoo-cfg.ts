@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { PeerOptions } from "@pocketzoo/peer";
 import { isLoopback } from "@pocketzoo/peer/internals";
-import { InvalidOptionError, parseAddress } from "@pocketzoo/protocol";
+import { InvalidOptionError, parseAddress } from "@pocketzoo/utilities";
 import { refuse } from "../exit.ts";
-import { toJson, writeLines } from "../output.ts";
+import { toJsonLine, writeLines } from "../output.ts";
 import type { CredentialSource } from "../renewal.ts";
 import { type Discovery, type DiscoveryFlags, discoveryOverrides, readDiscovery, readOnStop } from "./discovery.ts";
 import { readSystemProperties } from "./jvm/flags.ts";
@@ -17,7 +17,7 @@ const MIB = 1024 * 1024;
 const UNLIMITED = 2 ** 31 - 1;
 const TICK_MS_MAX = 3_600_000;
 
-/** With `discover`, they are for `joinEnsemble`. */
+/** With `discover`, the options are for `joinEnsemble`. */
 export type ServeOptions = PeerOptions & Partial<Discovery>;
 
 export interface ZooCfg {
@@ -163,7 +163,7 @@ function readSessionTimeouts(keys: Keys, tickMs: number): PeerOptions {
 
 /** The log goes to stderr, so stdout holds nothing but these records. */
 function readAudit(keys: Keys): PeerOptions {
-  return keys.flag("audit.enable") ? { audit: (record) => writeLines(process.stdout, [toJson(record)]) } : {};
+  return keys.flag("audit.enable") ? { audit: (record) => writeLines(process.stdout, [toJsonLine(record)]) } : {};
 }
 
 function readFeatures(keys: Keys): PeerOptions {

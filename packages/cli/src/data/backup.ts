@@ -6,12 +6,12 @@ import { isSeated, type Stored, type Zxid } from "@pocketzoo/zab";
 import { countsOf, type ReplicaCounts, type TreeCounts } from "./contents.ts";
 import { FrozenDirectory } from "./frozen-directory.ts";
 import { lastZxidOf, loadDirectory } from "./loading.ts";
-import { type DataOptions, Progress } from "./options.ts";
+import { type DataOptions, ProgressReporter } from "./options.ts";
 
 const COMMIT_WAIT_MS = 3000;
 const POLL_INTERVAL_MS = 50;
 
-export interface BackupOptions extends DataOptions {
+export interface DirectoryBackupOptions extends DataOptions {
   file: string;
   /** Replaces `file` if it exists. */
   force?: boolean | undefined;
@@ -34,10 +34,10 @@ export type BackupSummary = BackupFileSummary & {
 };
 
 /** Copies the committed state of a directory, whose peer may be running, to a file. */
-export async function backup(options: BackupOptions): Promise<BackupSummary> {
+export async function backUpDirectory(options: DirectoryBackupOptions): Promise<BackupSummary> {
   const { file, force = false, commitWaitMs = COMMIT_WAIT_MS } = options;
   if (!force && existsSync(file)) throw backupExists(file, force);
-  const progress = new Progress(options.onProgress);
+  const progress = new ProgressReporter(options.onProgress);
   const deadline = performance.now() + commitWaitMs;
   let wanted: Zxid | undefined;
   // A commit is recorded with the log's next append, which an idle peer makes within two heartbeats.

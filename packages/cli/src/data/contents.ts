@@ -1,7 +1,7 @@
 import { Tree } from "@pocketzoo/core";
 import { TreeMachine } from "@pocketzoo/peer/logic";
-import { isReplicaChunk, isReplicaEntry, type SnapshotSink, StoredMachine } from "@pocketzoo/replication/internals";
-import type { Entry } from "@pocketzoo/zab";
+import { isReplicaChunk, isReplicaEntry, StoredMachine } from "@pocketzoo/replication/internals";
+import type { Entry, SnapshotSink } from "@pocketzoo/zab";
 
 /** What a directory or a backup holds: a tree, or the state of an application's machine. */
 export type Contents = TreeMachine | StoredMachine;
@@ -13,9 +13,9 @@ export interface TreeCounts {
 export interface ReplicaCounts {
   /** The ensemble's version of the machine. */
   readonly version: number;
-  /** In the snapshot. */
+  /** How many values the snapshot holds. */
   readonly values: number;
-  /** After the snapshot. A replica applies them when it starts. */
+  /** How many commands follow the snapshot. A replica applies them when it starts. */
   readonly commands: number;
 }
 
@@ -27,7 +27,7 @@ export function replicaCountsOf({ version, valueCount, commandCount }: StoredMac
   return { version, values: valueCount, commands: commandCount };
 }
 
-/** For a log with no snapshot before it. One that has only changes of members counts as an empty tree's. */
+/** The first state of a log with no snapshot. A log that has only changes of members counts as an empty tree's. */
 export function emptyContentsFor(entries: readonly Entry[]): Contents {
   const first = entries.find(({ payload }) => payload);
   return emptyContents(first !== undefined && isReplicaEntry(first));

@@ -1,5 +1,4 @@
 import { existsSync, statSync } from "node:fs";
-import { InvalidOptionError } from "@pocketzoo/protocol";
 import {
   copyOpenSegment,
   DataDamagedError,
@@ -13,8 +12,9 @@ import {
   readManifest,
   sourceOf,
 } from "@pocketzoo/storage";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { reportingDamage } from "./loading.ts";
-import type { DataOptions, Progress } from "./options.ts";
+import type { DataOptions, ProgressReporter } from "./options.ts";
 
 const ATTEMPTS_MAX = 20;
 
@@ -95,7 +95,7 @@ export class FrozenDirectory {
     return [...this.#files.values()].reduce((sum, file) => sum + file.size(), 0);
   }
 
-  disk(progress?: Progress): Disk {
+  disk(progress?: ProgressReporter): Disk {
     progress?.expect(this.bytes);
     return {
       locate: (name) => this.#directory.locate(name),

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { InvalidOptionError } from "@pocketzoo/protocol";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { isFile } from "./frozen-directory.ts";
-import { type DataOptions, Progress } from "./options.ts";
+import { type DataOptions, ProgressReporter } from "./options.ts";
 import { refuseExistingData, seedTree, type TreeSeedSummary, withDirectoryLock } from "./seeding.ts";
 import { FILE_BYTES_MAX, type SourceFile } from "./zookeeper/files.ts";
 import { replay } from "./zookeeper/replay.ts";
@@ -19,9 +19,9 @@ export interface ImportOptions extends DataOptions {
 export interface ImportSummary extends TreeSeedSummary {
   /** The snapshot that the import started from, if any. */
   readonly snapshot: string | null;
-  /** What is wrong with each newer one. ZooKeeper leaves an unfinished snapshot when it is killed. */
+  /** What is wrong with each newer snapshot. ZooKeeper leaves an unfinished snapshot when it is killed. */
   readonly skippedSnapshots: readonly string[];
-  /** How many were replayed from the logs. */
+  /** How many transactions were replayed from the logs. */
   readonly transactions: number;
 }
 
@@ -41,7 +41,7 @@ export async function importZooKeeper(options: ImportOptions): Promise<ImportSum
         "as the source's log directory, or this same directory to import the snapshot alone.",
     );
   }
-  const progress = new Progress(options.onProgress);
+  const progress = new ProgressReporter(options.onProgress);
   return withDirectoryLock(options, (disk) => {
     if (!options.force) refuseExistingData(disk);
     const { records, zxid, ...findings } = replay(snapshots, logs, progress);

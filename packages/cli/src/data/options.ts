@@ -5,12 +5,12 @@ export type OnProgress = (doneBytes: number, totalBytes: number) => void;
 
 export interface DataOptions {
   dataDir: string;
-  /** Default: `dataDir`. */
+  /** Where the log is. Default: `dataDir`. */
   dataLogDir?: string | undefined;
   onProgress?: OnProgress | undefined;
 }
 
-export class Progress {
+export class ProgressReporter {
   readonly #report: OnProgress | undefined;
   #doneBytes = 0;
   #totalBytes = 0;

@@ -1,16 +1,16 @@
 import { existsSync, statSync } from "node:fs";
-import { InvalidOptionError } from "@pocketzoo/protocol";
 import { fromFailure, type RecoveryAnswer, StoredMachine } from "@pocketzoo/replication/internals";
 import { askForRecovery, DataDirLockedError, findHolders } from "@pocketzoo/storage";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { earlier, type Zxid } from "@pocketzoo/zab";
 import type { Contents } from "./contents.ts";
 import { FrozenDirectory, noData } from "./frozen-directory.ts";
 import { loadDirectory } from "./loading.ts";
-import { type DataOptions, Progress } from "./options.ts";
+import { type DataOptions, ProgressReporter } from "./options.ts";
 import { type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 
 export interface RecoverOptions extends DataOptions {
-  /** For a state machine's data: whatever `apply` gives for the logged commands at the next start then stands. */
+  /** With this option, whatever a state machine's `apply` gives for the logged commands at the next start stands. */
   forgetOutcomes?: boolean | undefined;
 }
 
@@ -31,11 +31,11 @@ export async function recoverRunning(dataDir: string): Promise<boolean> {
  * Makes a stopped survivor's directory the seed of a new ensemble. The whole log counts: the lost peers may have
  * acknowledged writes at its end.
  */
-export async function recover(options: RecoverOptions): Promise<RecoverSummary> {
+export async function recoverDirectory(options: RecoverOptions): Promise<RecoverSummary> {
   const path = options.dataDir;
   const absent = [path, options.dataLogDir ?? path].find((each) => !existsSync(each));
   if (absent) throw noData(absent);
-  const progress = new Progress(options.onProgress);
+  const progress = new ProgressReporter(options.onProgress);
   return withDirectoryLock(options, (disk) => {
     const loaded = FrozenDirectory.use(options, (frozen) => loadDirectory(frozen.disk(progress), frozen.manifest));
     const { zxid } = loaded.checkpoint;

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { InvalidOptionError } from "@pocketzoo/protocol";
 import { openFile, refuseZooKeeperData, withFile } from "@pocketzoo/storage";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { loadBackup } from "./loading.ts";
-import { type DataOptions, Progress } from "./options.ts";
+import { type DataOptions, ProgressReporter } from "./options.ts";
 import { refuseExistingData, type SeedSummary, seedDirectory, withDirectoryLock } from "./seeding.ts";
 
 export interface RestoreOptions extends DataOptions {
@@ -12,11 +12,11 @@ export interface RestoreOptions extends DataOptions {
 }
 
 /** Makes a directory the seed of a new ensemble that starts from a backup. */
-export async function restore(options: RestoreOptions): Promise<SeedSummary> {
+export async function restoreDirectory(options: RestoreOptions): Promise<SeedSummary> {
   const path = options.file;
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InvalidOptionError(`${path} is not a file. Name a backup to restore.`);
-  const progress = new Progress(options.onProgress);
+  const progress = new ProgressReporter(options.onProgress);
   progress.expect(stats.size);
   return withDirectoryLock(options, (disk) => {
     if (!options.force) {

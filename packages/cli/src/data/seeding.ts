@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { importTree, NodeKind, type NodeRecord } from "@pocketzoo/core";
 import { TreeMachine } from "@pocketzoo/peer/logic";
-import { InvalidOptionError } from "@pocketzoo/protocol";
 import { chunksOf, newDiskId } from "@pocketzoo/replication/internals";
 import {
   claimDataDir,
@@ -12,6 +11,7 @@ import {
   readManifest,
   seed,
 } from "@pocketzoo/storage";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import type { Zxid } from "@pocketzoo/zab";
 import { type Contents, type ReplicaCounts, replicaCountsOf, type TreeCounts } from "./contents.ts";
 import { refuseFiles } from "./frozen-directory.ts";
@@ -35,7 +35,7 @@ export interface TreeSeedSummary extends Seeded, TreeCounts {
 export type SeedSummary = TreeSeedSummary | (Seeded & ReplicaCounts);
 
 interface Source {
-  /** Named in errors. */
+  /** Errors name the source by this path. */
   readonly path: string;
   readonly records: Iterable<NodeRecord>;
   readonly zxid: Zxid;

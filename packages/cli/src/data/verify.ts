@@ -6,28 +6,28 @@ import type { BackupFileSummary } from "./backup.ts";
 import { countsOf, type ReplicaCounts, replicaCountsOf, type TreeCounts } from "./contents.ts";
 import { FrozenDirectory } from "./frozen-directory.ts";
 import { loadBackup, loadDirectory } from "./loading.ts";
-import { type DataOptions, type OnProgress, Progress } from "./options.ts";
+import { type DataOptions, type OnProgress, ProgressReporter } from "./options.ts";
 
 export type VerifySummary = DirectorySummary & ((TreeCounts & { readonly sessions: number }) | ReplicaCounts);
 
 interface DirectorySummary {
-  /** Null for seeded data on which no peer has started. */
+  /** The id is null for seeded data on which no peer has started. */
   readonly peerId: PeerId | null;
-  /** Null until the directory has joined or founded an ensemble. */
+  /** The id is null until the directory has joined or founded an ensemble. */
   readonly ensembleId: string | null;
   /** With `zxid`, this ranks survivors: the highest epoch, and within it the highest zxid, has the newest data. */
   readonly epoch: number;
   /** The end of the log. The counts are taken there. */
   readonly zxid: Zxid;
-  /** As far as the log itself knows. */
+  /** The last write that the log itself knows to be committed. */
   readonly committedZxid: Zxid;
   readonly files: readonly string[];
   readonly bytes: number;
 }
 
 /** Checks every checksum and replays the whole log, writing nothing. Damage rejects with `DataDamagedError`. */
-export async function verify(options: DataOptions): Promise<VerifySummary> {
-  const progress = new Progress(options.onProgress);
+export async function verifyDirectory(options: DataOptions): Promise<VerifySummary> {
+  const progress = new ProgressReporter(options.onProgress);
   return FrozenDirectory.use(options, (frozen) => {
     const { manifest } = frozen;
     const disk = frozen.disk(progress);
@@ -50,7 +50,7 @@ export async function verify(options: DataOptions): Promise<VerifySummary> {
 
 /** Reads a backup as `restore` would, writing nothing. Damage rejects with `DataDamagedError`. */
 export async function verifyBackup(path: string, onProgress?: OnProgress): Promise<BackupFileSummary> {
-  const progress = new Progress(onProgress);
+  const progress = new ProgressReporter(onProgress);
   const bytes = statSync(path).size;
   progress.expect(bytes);
   const { machine, checkpoint } = withFile(progress.track(openFile(path, "r")), (file) => loadBackup(file, path));

@@ -15,7 +15,7 @@ import {
   type Stat,
   writeStrings,
 } from "@pocketzoo/protocol";
-import type { Settings } from "../options.ts";
+import type { ClientSettings } from "../options.ts";
 import { readPath } from "../requests/fields.ts";
 import { CHILDREN_WITH_STAT, GET } from "../requests/operations.ts";
 import type { RequestType } from "../requests/request-type.ts";
@@ -63,7 +63,7 @@ const FIND_NODES: RequestType<{ query: NodeQuery; cursor: number }, FoundPage & 
   }),
 };
 
-function readNodes(reader: Reader, settings: Settings): FoundNode[] {
+function readNodes(reader: Reader, settings: ClientSettings): FoundNode[] {
   const nodes: FoundNode[] = [];
   for (let found = reader.int(); found !== 0; found = reader.int()) {
     nodes.push({

@@ -1,4 +1,5 @@
-import { abortSignal, must, Opcode, PAGE_NAMES_MAX, type Rules } from "@pocketzoo/protocol";
+import { Opcode, PAGE_NAMES_MAX } from "@pocketzoo/protocol";
+import { abortSignal, must, type Rules } from "@pocketzoo/utilities";
 import { checkOptions } from "../call-options.ts";
 import { checkPath } from "../chroot.ts";
 import { readNames } from "../requests/fields.ts";
@@ -32,7 +33,7 @@ const LIST_CHILDREN: RequestType<{ after: string; count: number }, Page> = {
   decode: (reader) => ({ names: readNames(reader), hasMore: reader.bool() }),
 };
 
-export async function* listChildren(
+export async function* listInPages(
   links: ServerLinks,
   path: string,
   options: ListOptions | undefined,

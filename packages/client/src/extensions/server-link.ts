@@ -1,8 +1,8 @@
 import { ConnectionLossError, ErrorCode, EXTENSIONS_PATH, Opcode } from "@pocketzoo/protocol";
+import { abortable, ignore } from "@pocketzoo/utilities";
 import type { RequestQueue } from "../requests/request-queue.ts";
 import type { RequestType } from "../requests/request-type.ts";
 import { Alarm, type Runtime } from "../runtime.ts";
-import { abortable, ignore } from "../waits.ts";
 
 const PROBE: RequestType<undefined, void> = {
   opcode: Opcode.exists,

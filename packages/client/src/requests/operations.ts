@@ -1,39 +1,34 @@
 import {
   type Acl,
   CONFIG_PATH,
+  type Data,
   ErrorCode,
   type Identity,
+  type NodeOptions,
   Opcode,
   type Reader,
   readAcl,
   readStat,
   readStrings,
   type Stat,
+  serverPathToCreate,
   WatcherType,
   type Writer,
   writeAcl,
-} from "@pocketzoo/protocol";
-import type { Settings } from "../options.ts";
-import { ignore } from "../waits.ts";
-import {
-  type Data,
-  type NodeData,
-  type NodeOptions,
-  readNames,
-  readNode,
-  readPath,
-  serverPathToCreate,
   writeCreate,
   writeData,
   writeVersion,
-} from "./fields.ts";
+} from "@pocketzoo/protocol";
+import { ignore } from "@pocketzoo/utilities";
+import type { ClientSettings } from "../options.ts";
+import { type NodeData, readNames, readNode, readPath } from "./fields.ts";
 import type { RequestType } from "./request-type.ts";
 
-function writePath(writer: Writer, path: string, _: unknown, { chroot }: Settings): void {
+function writePath(writer: Writer, path: string, _: unknown, { chroot }: ClientSettings): void {
   writer.string(chroot.toServer(path));
 }
 
-function writeWatchedPath(writer: Writer, path: string, watch: boolean, { chroot }: Settings): void {
+function writeWatchedPath(writer: Writer, path: string, watch: boolean, { chroot }: ClientSettings): void {
   writer.string(chroot.toServer(path)).bool(watch);
 }
 
@@ -88,7 +83,7 @@ export interface CreatedNode {
 /** One type for each opcode that can create a node. */
 export type CreateTypes<Result> = Record<number, RequestType<CreateArguments, Result>>;
 
-function createTypes<Result>(decode: (reader: Reader, settings: Settings) => Result): CreateTypes<Result> {
+function createTypes<Result>(decode: (reader: Reader, settings: ClientSettings) => Result): CreateTypes<Result> {
   const opcodes = [Opcode.create, Opcode.create2, Opcode.createContainer, Opcode.createTtl];
   const typeFor = (opcode: Opcode): RequestType<CreateArguments, Result> => ({
     opcode,

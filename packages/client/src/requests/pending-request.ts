@@ -1,5 +1,5 @@
 import type { RequestType } from "./request-type.ts";
-import type { Reservation } from "./send-window.ts";
+import type { WindowPlace } from "./send-window.ts";
 
 /** Gets the reply's error code before the next frame is read; `connectionLoss` if there will be no reply. */
 export type ReplyHook = (code: number) => void;
@@ -31,7 +31,7 @@ export class PendingRequest {
   signal: AbortSignal | undefined;
   unsubscribe: (() => void) | undefined;
   hook: ReplyHook | undefined;
-  reservation: Reservation | undefined;
+  reservation: WindowPlace | undefined;
 
   constructor(
     serial: number,

@@ -5,13 +5,13 @@ import {
   MarshallingError,
   Opcode,
   PREFIX_BYTES,
-  Queue,
   type Reader,
+  requestTooLarge,
   Writer,
 } from "@pocketzoo/protocol";
-import { requestTooLarge, TooManyRequestsError } from "../errors.ts";
-import type { Settings } from "../options.ts";
-import { onAbort } from "../waits.ts";
+import { onAbort, Queue } from "@pocketzoo/utilities";
+import { TooManyRequestsError } from "../errors.ts";
+import type { ClientSettings } from "../options.ts";
 import { PendingRequest, type ReplyHook } from "./pending-request.ts";
 import type { RequestType } from "./request-type.ts";
 import { SendBuffer } from "./send-buffer.ts";
@@ -38,7 +38,7 @@ type Barrier = (error?: Error) => void;
  * window allows, and held while there is no connection.
  */
 export class RequestQueue {
-  readonly #settings: Settings;
+  readonly #settings: ClientSettings;
   readonly #buffer = new SendBuffer((bytes) => this.#attached?.sink.write(bytes));
   /** Invariant: these requests are exactly the frames in `#buffer`, in order. */
   #unsent = new Queue<PendingRequest | Barrier>();
@@ -56,7 +56,7 @@ export class RequestQueue {
   #epoch = 0;
   #counter = 0;
 
-  constructor(settings: Settings) {
+  constructor(settings: ClientSettings) {
     this.#settings = settings;
   }
 

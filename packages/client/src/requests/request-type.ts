@@ -1,5 +1,5 @@
 import type { ErrorCode, Opcode, Reader, Writer } from "@pocketzoo/protocol";
-import type { Settings } from "../options.ts";
+import type { ClientSettings } from "../options.ts";
 
 /** How one kind of request is written, and its reply read. */
 export interface RequestType<Argument, Result> {
@@ -13,7 +13,7 @@ export interface RequestType<Argument, Result> {
   /** An error code that resolves the request with `result` instead of rejecting it. */
   readonly errorAsResult?: { readonly code: ErrorCode; readonly result: Result };
   /** May throw, and then nothing is sent. */
-  encode(writer: Writer, path: string, argument: Argument, settings: Settings): void;
+  encode(writer: Writer, path: string, argument: Argument, settings: ClientSettings): void;
   /** Throwing a `MarshallingError` breaks the connection; any other error only fails the request. */
-  decode(reader: Reader, argument: Argument, settings: Settings): Result;
+  decode(reader: Reader, argument: Argument, settings: ClientSettings): Result;
 }

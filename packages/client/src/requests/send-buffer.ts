@@ -1,4 +1,5 @@
-import { Queue, Writer } from "@pocketzoo/protocol";
+import { Writer } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 
 const EMPTY = Buffer.alloc(0);
 

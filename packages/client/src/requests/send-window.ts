@@ -73,7 +73,7 @@ class Limit {
 }
 
 /** One request's place in the window. */
-export class Reservation {
+export class WindowPlace {
   readonly weight: number;
   readonly sentAtMs: number;
   /** Nothing was in flight before it, so its latency includes no queueing. */
@@ -101,20 +101,20 @@ export class SendWindow {
   }
 
   /** Returns undefined if the request must wait for a reply. With nothing in flight, it never must. */
-  reserve(type: AnyRequestType, path: Path, bytes: number, nowMs: number): Reservation | undefined {
+  reserve(type: AnyRequestType, path: Path, bytes: number, nowMs: number): WindowPlace | undefined {
     if (nowMs - this.#decayedAtMs >= this.#delayMs) this.#decay(nowMs);
     if (this.#total.isFull) return undefined;
     const pathLimit = type.hasUnknownCost ? this.#limitFor(type, path) : undefined;
     if (pathLimit?.isFull) return undefined;
     const weight = 1 + Math.floor(bytes / BYTES_PER_WEIGHT);
-    const reservation = new Reservation(weight, nowMs, this.#total.isEmpty, pathLimit);
+    const reservation = new WindowPlace(weight, nowMs, this.#total.isEmpty, pathLimit);
     this.#total.add(weight);
     pathLimit?.add(weight);
     return reservation;
   }
 
   release(
-    { weight, sentAtMs, isFirst, pathLimit }: Reservation,
+    { weight, sentAtMs, isFirst, pathLimit }: WindowPlace,
     type: AnyRequestType,
     path: Path,
     nowMs: number,

@@ -1,6 +1,14 @@
-import { BadArgumentsError, childPath, ErrorCode, errorForCode, NoNodeError, parentPath } from "@pocketzoo/protocol";
-import type { Settings } from "../options.ts";
-import { serverPathToCreate } from "./fields.ts";
+import {
+  BadArgumentsError,
+  childPath,
+  ErrorCode,
+  errorForCode,
+  NoNodeError,
+  parentPath,
+  serverPathToCreate,
+} from "@pocketzoo/protocol";
+import { ignore } from "@pocketzoo/utilities";
+import type { ClientSettings } from "../options.ts";
 import { MULTI } from "./multi.ts";
 import { CHILDREN, type CreateArguments, createParent, DELETE } from "./operations.ts";
 import type { RequestQueue } from "./request-queue.ts";
@@ -10,7 +18,7 @@ import type { RequestType } from "./request-type.ts";
 const IN_FLIGHT_MAX = 500;
 
 interface RequestContext {
-  readonly settings: Settings;
+  readonly settings: ClientSettings;
   readonly requests: RequestQueue;
   /** How many sessions have expired so far. */
   readonly expiryCount: number;
@@ -53,7 +61,14 @@ export async function createWithParents<Result>(
     const parent = missing.at(-1);
     try {
       if (parent === undefined) return await send(type, path, creation);
-      await send(createParent(containers && parent.length > chroot.prefix.length), parent, undefined);
+      const made = send(createParent(containers && parent.length > chroot.prefix.length), parent, undefined);
+      if (missing.length === 1) {
+        // The node travels with its own parent, whose error matters only if the node then lacks it.
+        made.catch(ignore);
+        const created = await send(type, path, creation).catch(unlessMissing);
+        if (created !== undefined) return created;
+      }
+      await made;
       missing.pop();
     } catch (error) {
       if (!(error instanceof NoNodeError) || parent === "/") throw error;

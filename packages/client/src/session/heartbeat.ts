@@ -1,7 +1,7 @@
 import { RENEW } from "../requests/multi.ts";
 import type { RequestQueue } from "../requests/request-queue.ts";
 import { Alarm, type Instant, now, type Runtime } from "../runtime.ts";
-import type { Connection, ConnectResponse } from "../transport/connection.ts";
+import type { ConnectResponse, ServerConnection } from "../transport/connection.ts";
 import type { ClientSession } from "./session.ts";
 
 /**
@@ -22,7 +22,7 @@ const SILENCE_SHARE = 1 / 3;
  * A beat goes ahead of unsent requests, and the send window keeps those in flight few enough for a prompt answer.
  */
 export class Heartbeat {
-  readonly #connection: Connection;
+  readonly #connection: ServerConnection;
   readonly #session: ClientSession;
   readonly #requests: RequestQueue;
   readonly #runtime: Runtime;
@@ -30,7 +30,7 @@ export class Heartbeat {
   #writable = true;
   #stopped = false;
 
-  constructor(connection: Connection, session: ClientSession, requests: RequestQueue, runtime: Runtime) {
+  constructor(connection: ServerConnection, session: ClientSession, requests: RequestQueue, runtime: Runtime) {
     this.#connection = connection;
     this.#session = session;
     this.#requests = requests;

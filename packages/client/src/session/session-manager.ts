@@ -4,20 +4,20 @@ import {
   ErrorCode,
   errorForCode,
   FEED_EVENT,
-  queueMicrotask,
   type Reader,
   SessionExpiredError,
 } from "@pocketzoo/protocol";
+import { abortable, ignore, queueMicrotask } from "@pocketzoo/utilities";
 import { ClientClosedError, ConnectTimeoutError } from "../errors.ts";
 import { ServerLinks } from "../extensions/server-link.ts";
-import type { Credential, SessionKey, Settings } from "../options.ts";
+import type { ClientSettings, Credential, SessionKey } from "../options.ts";
 import { CLOSE_SESSION } from "../requests/operations.ts";
 import { RequestQueue } from "../requests/request-queue.ts";
 import { Alarm } from "../runtime.ts";
-import { Connection, type ConnectResponse } from "../transport/connection.ts";
+import { type ConnectResponse, ServerConnection } from "../transport/connection.ts";
 import { Dialer } from "../transport/dialer.ts";
 import type { Endpoint } from "../transport/endpoint.ts";
-import { abortable, ignore, Waiters } from "../waits.ts";
+import { Waiters } from "../waits.ts";
 import { setWatches } from "../watches/set-watches.ts";
 import { WatchRegistry } from "../watches/watch-registry.ts";
 import { Heartbeat } from "./heartbeat.ts";
@@ -37,8 +37,11 @@ export type ClientState = "connecting" | "connected" | "suspended" | "expired" |
 export interface ClientEvents {
   /** The session is a new object if the last one expired. */
   connected: [session: Session];
+  /** The connection is lost, and requests in flight have failed with `ConnectionLossError`. */
   suspended: [cause: Error];
+  /** The session has ended, or no server was reached for its whole timeout. */
   expired: [error: SessionExpiredError];
+  /** The client is closed for good. */
   closed: [];
 }
 
@@ -46,7 +49,7 @@ type Emit = <Name extends keyof ClientEvents>(name: Name, ...details: ClientEven
 
 /** The client's state machine: connects, resumes the session after a lost connection, and replaces an expired one. */
 export class SessionManager {
-  readonly settings: Settings;
+  readonly settings: ClientSettings;
   readonly requests: RequestQueue;
   readonly watches: WatchRegistry;
   readonly links: ServerLinks;
@@ -69,11 +72,11 @@ export class SessionManager {
   readonly #credentials: Credential[];
   /** The session that the next handshake asks for. */
   #resumable: SessionKey | undefined;
-  #connection: Connection | undefined;
+  #connection: ServerConnection | undefined;
   #heartbeat: Heartbeat | undefined;
   #closing: Promise<void> = Promise.resolve();
 
-  constructor(endpoints: readonly Endpoint[], settings: Settings) {
+  constructor(endpoints: readonly Endpoint[], settings: ClientSettings) {
     this.settings = settings;
     this.requests = new RequestQueue(settings);
     this.watches = new WatchRegistry(this.requests, settings.chroot);
@@ -147,7 +150,7 @@ export class SessionManager {
       credentials: this.#credentials,
       timeoutMs: this.#dialer.attemptTimeoutMs(this.session?.timeoutMs ?? Math.min(connectTimeoutMs, sessionTimeoutMs)),
     };
-    const connection: Connection = new Connection(this.#dialer.current, handshake, this.settings, {
+    const connection: ServerConnection = new ServerConnection(this.#dialer.current, handshake, this.settings, {
       ready: (response) => this.#ready(connection, response),
       replied: (xid, reader) => this.#replied(xid, reader),
       notified: (type, path) => (type === FEED_EVENT ? this.links.notify(path) : this.watches.notify(type, path)),
@@ -156,7 +159,7 @@ export class SessionManager {
     this.#connection = connection;
   }
 
-  #ready(connection: Connection, response: ConnectResponse): void {
+  #ready(connection: ServerConnection, response: ConnectResponse): void {
     const { runtime, requestBytesMax } = this.settings;
     const resumed = this.#resumable !== undefined;
     const session = (resumed && this.session) || new ClientSession(response, runtime);

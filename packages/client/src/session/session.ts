@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { ignore, onAbort } from "@pocketzoo/utilities";
 import { elapsedMs, type Instant, type Runtime } from "../runtime.ts";
 import type { ConnectResponse } from "../transport/connection.ts";
-import type { SessionRenewer } from "../transport/endpoint.ts";
-import { ignore, onAbort, sleep, type WaitOptions } from "../waits.ts";
+import type { SessionRenewal } from "../transport/endpoint.ts";
+import { sleep, type WaitOptions } from "../waits.ts";
 
 /** Taken off every lease, for a server clock that runs faster than ours. */
 const DRIFT_SHARE = 0.05;
@@ -24,6 +25,9 @@ export interface Session {
   /**
    * For how much longer the ensemble cannot expire this session; zero or less if it may have. Reads only clocks, so it
    * is right straight after a freeze. Over TCP it runs out unless someone has called `keepLeased`.
+   *
+   * An in-process session is renewed by its peer's worker, and outlasts a blocked event loop for `maxStallMs`. Over TCP
+   * the client renews about four times per timeout, and outlasts one for at least a third of the timeout.
    */
   leaseLeftMs(): number;
   /** Why the lease has run out, as a clause for a message. */
@@ -43,7 +47,7 @@ export class ClientSession implements Session {
   readonly signal: AbortSignal = this.#ended.signal;
   /** Invariant: the leader, and any later one, counts the session's timeout from this moment or a later one. */
   #touchedAt: Instant | undefined;
-  #renewer: SessionRenewer | undefined;
+  #renewer: SessionRenewal | undefined;
   #leaseUsers = 0;
 
   constructor({ id, password, timeoutMs }: ConnectResponse, runtime: Runtime) {
@@ -89,12 +93,12 @@ export class ClientSession implements Session {
     };
   }
 
-  async leased({ signal }: WaitOptions = {}): Promise<void> {
+  async leased(options?: WaitOptions): Promise<void> {
     const stopRenewing = this.keepLeased();
     try {
       while (this.leaseLeftMs() <= (this.#renewer ? 0 : FRESH_LEASE_SHARE * this.timeoutMs)) {
         this.signal.throwIfAborted();
-        await sleep(this.#runtime, POLL_SHARE * this.timeoutMs, signal);
+        await sleep(this.#runtime, POLL_SHARE * this.timeoutMs, options?.signal);
       }
     } finally {
       stopRenewing();
@@ -102,7 +106,7 @@ export class ClientSession implements Session {
   }
 
   /** Servers may grant different timeouts, and the leader may be counting any of them. */
-  attach(timeoutMs: number, renewer: SessionRenewer | undefined): void {
+  attach(timeoutMs: number, renewer: SessionRenewal | undefined): void {
     this.timeoutMs = Math.min(this.timeoutMs, timeoutMs);
     this.#renewer = renewer ?? this.#renewer;
   }

@@ -1,8 +1,8 @@
 import type { ConnectionOptions } from "node:tls";
-import { type Address, formatAddress, isLoopback, parseHostAndPort } from "@pocketzoo/protocol";
+import { type Address, formatAddress, isLoopback, parseHostAndPort } from "@pocketzoo/utilities";
 import type { Endpoint } from "./endpoint.ts";
 import { insertAtRandom } from "./host-addresses.ts";
-import { type TcpEndpoint, type TlsOptions, tcpEndpoint } from "./tcp.ts";
+import { type ClientTlsOptions, type TcpEndpoint, tcpEndpoint } from "./tcp.ts";
 
 /** `server.N=host:ports[:role];[clientHost:]clientPort` */
 const SERVER_LINE = /^server\.\d+=(\[[^\]]+\]|[^\s:]+):[^;\n]*;\s*(?:(\[[^\]]+\]|[^\s:;]+):)?(\d+)/gm;
@@ -13,11 +13,11 @@ export class AdvertisedServers {
   /** What to connect to. The advertised servers are alternatives of each. */
   readonly endpoints: readonly Endpoint[];
   readonly #given: readonly TcpEndpoint[];
-  readonly #tls: TlsOptions;
+  readonly #tls: ClientTlsOptions;
   /** In a random order. */
   #advertised: TcpEndpoint[] = [];
 
-  constructor(addresses: readonly Address[], tls: TlsOptions = false) {
+  constructor(addresses: readonly Address[], tls: ClientTlsOptions = false) {
     this.#given = addresses.map((address) => tcpEndpoint(address, tls));
     this.#tls = tls && { ...acceptingNamesOf(addresses), ...(tls === true ? {} : tls) };
     this.endpoints = this.#given.map((endpoint) => ({

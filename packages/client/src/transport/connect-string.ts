@@ -1,4 +1,4 @@
-import { type Address, InvalidOptionError, parseHostAndPort } from "@pocketzoo/protocol";
+import { type Address, InvalidOptionError, parseHostAndPort } from "@pocketzoo/utilities";
 
 const DEFAULT_PORT = 2181;
 

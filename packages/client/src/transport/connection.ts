@@ -4,14 +4,14 @@ import {
   MarshallingError,
   Opcode,
   PASSWORD_BYTES,
-  Queue,
   type Reader,
   Writer,
   Xid,
 } from "@pocketzoo/protocol";
-import type { Credential, SessionKey, Settings } from "../options.ts";
+import { Queue } from "@pocketzoo/utilities";
+import type { ClientSettings, Credential, SessionKey } from "../options.ts";
 import { Alarm, type Instant, now } from "../runtime.ts";
-import type { ClientChannel, Endpoint, SessionRenewer } from "./endpoint.ts";
+import type { ClientChannel, Endpoint, SessionRenewal } from "./endpoint.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { answerChallenge } from "./sasl.ts";
 
@@ -45,12 +45,12 @@ interface ConnectionListener {
 }
 
 /** One channel to one server: its handshake, its login, and the frames that are not ordinary requests. */
-export class Connection {
+export class ServerConnection {
   readonly endpoint: Endpoint;
-  readonly renewer: SessionRenewer | undefined;
+  readonly renewer: SessionRenewal | undefined;
   readonly input: FrameReader;
 
-  readonly #settings: Settings;
+  readonly #settings: ClientSettings;
   readonly #listener: ConnectionListener;
   readonly #channel: ClientChannel;
   readonly #writer = new Writer();
@@ -63,7 +63,7 @@ export class Connection {
   #onPingsAnswered: (() => void) | undefined;
   #open = true;
 
-  constructor(endpoint: Endpoint, handshake: ConnectRequest, settings: Settings, listener: ConnectionListener) {
+  constructor(endpoint: Endpoint, handshake: ConnectRequest, settings: ClientSettings, listener: ConnectionListener) {
     this.endpoint = endpoint;
     this.#settings = settings;
     this.#listener = listener;

@@ -1,4 +1,4 @@
-import type { Channel, ChannelListener } from "@pocketzoo/protocol";
+import type { Channel, ChannelListener } from "@pocketzoo/utilities";
 
 /** A server's address, and the transport that reaches it. */
 export interface Endpoint {
@@ -14,13 +14,13 @@ export interface Endpoint {
 }
 
 export interface ClientChannel extends Channel {
-  readonly renewer?: SessionRenewer;
+  readonly renewer?: SessionRenewal;
   /** Stops or restarts input, so that a client that is behind with its replies does not buffer more. */
   setPaused?(isPaused: boolean): void;
 }
 
 /** Present on in-process channels: the peer's worker renews the session for as long as the client's pings arrive. */
-export interface SessionRenewer {
+export interface SessionRenewal {
   /** Ping at least this often. Such a channel is never dropped for silence, which only means that a thread is busy. */
   readonly pingIntervalMs: number;
   /**

@@ -1,4 +1,5 @@
-import { type ChannelListener, FrameSplitter, type Reader } from "@pocketzoo/protocol";
+import { FrameSplitter, type Reader } from "@pocketzoo/protocol";
+import type { ChannelListener } from "@pocketzoo/utilities";
 import type { Runtime } from "../runtime.ts";
 
 /** One step handles this many frames, or stops after the frame that passes this many bytes. */

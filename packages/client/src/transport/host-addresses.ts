@@ -1,6 +1,6 @@
 import dns, { type LookupAddress } from "node:dns";
 import { readFileSync } from "node:fs";
-import { type Lookup, LookupQueue, sharedLookupSlot } from "@pocketzoo/protocol";
+import { type Lookup, LookupQueue, sharedLookupSlot } from "@pocketzoo/utilities";
 
 let lookups: LookupQueue | undefined;
 

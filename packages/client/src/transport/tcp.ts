@@ -1,11 +1,11 @@
 import { connect, isIP, type Socket } from "node:net";
 import type { ConnectionOptions } from "node:tls";
-import { type Address, type ChannelListener, formatAddress, type Lookup, reasonOf } from "@pocketzoo/protocol";
+import { type Address, type ChannelListener, formatAddress, type Lookup, reasonOf } from "@pocketzoo/utilities";
 import type { ClientChannel, Endpoint } from "./endpoint.ts";
 import { HostAddresses } from "./host-addresses.ts";
 
 /** `true` trusts the system's authorities; an object goes to `tls.connect`. */
-export type TlsOptions = boolean | ConnectionOptions;
+export type ClientTlsOptions = boolean | ConnectionOptions;
 
 export interface TcpEndpoint extends Endpoint {
   alternatives(): readonly Endpoint[] | undefined;
@@ -17,7 +17,7 @@ export interface TcpEndpoint extends Endpoint {
  * Resolves the host's name each time it is opened, and uses its last addresses while the name server is slow. Each
  * further address of the name is an alternative.
  */
-export function tcpEndpoint(address: Address, tls: TlsOptions = false): TcpEndpoint {
+export function tcpEndpoint(address: Address, tls: ClientTlsOptions = false): TcpEndpoint {
   const { host, port } = address;
   const resolved = new HostAddresses();
   // Built here so that a bad key or certificate is reported once, to the caller.

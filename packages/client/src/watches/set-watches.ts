@@ -1,5 +1,5 @@
 import { Opcode, writeStrings, Xid } from "@pocketzoo/protocol";
-import type { Connection } from "../transport/connection.ts";
+import type { ServerConnection } from "../transport/connection.ts";
 
 const LISTS = ["data", "exist", "child", "persistent", "recursive"] as const;
 const ONE_SHOT_LISTS = LISTS.slice(0, 3);
@@ -10,7 +10,7 @@ const BATCH_BYTES_MAX = 128 * 1024;
 export type WatchLists = Record<(typeof LISTS)[number], string[]>;
 
 /** Sets watches on a new connection. The server fires at once those whose node changed after `sinceZxid`. */
-export function setWatches(connection: Connection, lists: WatchLists, sinceZxid: bigint, bytesMax: number): void {
+export function setWatches(connection: ServerConnection, lists: WatchLists, sinceZxid: bigint, bytesMax: number): void {
   for (const name of SENDING_ORDER) {
     const isPersistent = name === "persistent" || name === "recursive";
     for (const batch of batches(lists[name], Math.min(BATCH_BYTES_MAX, bytesMax / 2))) {

@@ -1,24 +1,22 @@
+import { CONFIG_PATH, ErrorCode, EventType, Opcode, parentPath, WatchMode } from "@pocketzoo/protocol";
 import {
+  abortable,
   abortSignal,
-  CONFIG_PATH,
   callSafely,
-  ErrorCode,
-  EventType,
   flag,
+  ignore,
   integer,
   must,
-  Opcode,
-  parentPath,
+  onAbort,
   queueMicrotask,
   type Rules,
   validateOptions,
-  WatchMode,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import { rejectInvalid } from "../call-options.ts";
 import type { Chroot } from "../chroot.ts";
 import { ADD_WATCH, GET_CONFIG, REMOVE_WATCHES, type WatchingRead } from "../requests/operations.ts";
 import type { RequestQueue } from "../requests/request-queue.ts";
-import { abortable, ignore, onAbort, type WaitOptions } from "../waits.ts";
+import type { WaitOptions } from "../waits.ts";
 import type { WatchLists } from "./set-watches.ts";
 import { BufferedStream, type WatchEvent, type WatchStream } from "./watch-stream.ts";
 

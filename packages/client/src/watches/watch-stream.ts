@@ -1,4 +1,5 @@
-import { type EventType, Queue } from "@pocketzoo/protocol";
+import type { EventType } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 
 export interface WatchEvent {
   /** `resync` means that changes may have been missed, so read again whatever you depend on. */

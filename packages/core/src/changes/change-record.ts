@@ -14,7 +14,7 @@ export type RecordKind = (typeof RecordKind)[keyof typeof RecordKind];
 
 /** Offsets in a record. */
 export const Field = { length: 0, epoch: 4, counter: 8, aclId: 12, formerAclId: 16, guardCount: 20 } as const;
-export const HEADER_BYTES = 24;
+export const CHANGE_HEADER_BYTES = 24;
 const GUARD_BYTES = 8;
 const SLASH = 0x2f;
 const HASH_SEED = 0x811c9dc5;
@@ -106,7 +106,7 @@ export class ChangeRecord {
 
   /** Whether the reader could read every ancestor whose path is at least `rootLength` long. */
   passesGuards(rootLength: number, mayRead: (aclId: number) => boolean): boolean {
-    for (let at = HEADER_BYTES, end = this.#kindOffset; at < end; at += GUARD_BYTES) {
+    for (let at = CHANGE_HEADER_BYTES, end = this.#kindOffset; at < end; at += GUARD_BYTES) {
       if (this.#int(at) >= rootLength && !mayRead(this.#int(at + 4))) return false;
     }
     return true;
@@ -119,7 +119,7 @@ export class ChangeRecord {
   }
 
   get #kindOffset(): number {
-    return HEADER_BYTES + GUARD_BYTES * this.#int(Field.guardCount);
+    return CHANGE_HEADER_BYTES + GUARD_BYTES * this.#int(Field.guardCount);
   }
 
   #int(offset: number): number {

@@ -1,11 +1,11 @@
 import { ChangeType, FEED_EVENT, FeedState, type Writer } from "@pocketzoo/protocol";
 import { writeNotification } from "../replies.ts";
 import type { State } from "../store/state.ts";
-import type { Client } from "../types.ts";
+import type { TreeClient } from "../types.ts";
 import { type ChangeRecord, hashPath, RecordKind } from "./change-record.ts";
-import type { History } from "./history.ts";
-import { Listing, type Scope } from "./listing.ts";
-import type { Subtree } from "./segment-index.ts";
+import type { ChangeHistory } from "./history.ts";
+import { type FeedScope, SubtreeListing } from "./listing.ts";
+import type { HashedSubtree } from "./segment-index.ts";
 
 /** Bounds the work of a batch where most changes are outside the scope. */
 const RECORDS_PER_BATCH_MAX = 32_768;
@@ -14,18 +14,27 @@ const RECORDS_PER_BATCH_MAX = 32_768;
 type Progress = { readonly epoch: number; readonly counter: number };
 
 /** One reader's place in the history. It buffers no change: a reader that the history leaves behind starts again. */
-export class Feed {
-  readonly scope: Scope;
-  readonly #client: Client;
+export class FeedReader {
+  readonly scope: FeedScope;
+  readonly #client: TreeClient;
   readonly #id: number;
   readonly #state: State;
-  readonly #history: History;
+  readonly #history: ChangeHistory;
   readonly #rootBytes: Buffer;
-  readonly #subtree: Subtree;
+  readonly #subtree: HashedSubtree;
   /** The next change to look at, a listing under way, "current" until the next change, or "lost" until a reset. */
-  #place: number | Listing | "current" | "lost";
+  #place: number | SubtreeListing | "current" | "lost";
+  /** That of its last batch. */
+  #ensembleTag: number | undefined;
 
-  constructor(client: Client, id: number, scope: Scope, state: State, history: History, position: number | undefined) {
+  constructor(
+    client: TreeClient,
+    id: number,
+    scope: FeedScope,
+    state: State,
+    history: ChangeHistory,
+    position: number | undefined,
+  ) {
     this.scope = scope;
     this.#client = client;
     this.#id = id;
@@ -38,13 +47,13 @@ export class Feed {
     this.#place = isResumable ? position : "lost";
   }
 
-  get listing(): Listing | undefined {
-    return this.#place instanceof Listing ? this.#place : undefined;
+  get listing(): SubtreeListing | undefined {
+    return this.#place instanceof SubtreeListing ? this.#place : undefined;
   }
 
   /** Whether it needs `note` called for each change in its scope. */
   get isSubscribed(): boolean {
-    return this.#place === "current" || this.#place instanceof Listing;
+    return this.#place === "current" || this.#place instanceof SubtreeListing;
   }
 
   note(kind: RecordKind, path: string, slot: number, position: number): void {
@@ -65,12 +74,15 @@ export class Feed {
   }
 
   writeBatch(bytesWanted: number, ensembleTag: number): void {
+    // A connection can outlast a founding, and cursors of two ensembles have no order.
+    if (ensembleTag !== (this.#ensembleTag ?? ensembleTag)) this.#place = "lost";
+    this.#ensembleTag = ensembleTag;
     const { output } = this.#client;
     const start = output.length;
     const progress = this.#writeChanges(output, bytesWanted);
     if (progress === undefined) {
       output.rewind(start);
-      this.#place = new Listing(this.#state.store, this.scope);
+      this.#place = new SubtreeListing(this.#state.store, this.scope);
     }
     const { epoch, counter } = progress ?? this.#state;
     if (progress === undefined || progress === this.#state) {

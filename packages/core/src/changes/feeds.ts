@@ -1,12 +1,12 @@
 import { CursorTag, ErrorCode, Opcode, Permission, pathProblem, type Reader } from "@pocketzoo/protocol";
 import { isAllowed } from "../access/acl.ts";
-import { readPath } from "../requests.ts";
+import { readRequestPath } from "../requests.ts";
 import { OPEN_ACL_ID } from "../store/acl-table.ts";
 import type { State } from "../store/state.ts";
-import type { Client, TreeSettings } from "../types.ts";
+import type { TreeClient, TreeSettings } from "../types.ts";
 import type { RecordKind } from "./change-record.ts";
-import { Feed } from "./feed.ts";
-import { History } from "./history.ts";
+import { FeedReader } from "./feed.ts";
+import { ChangeHistory } from "./history.ts";
 import { Subscriptions } from "./subscriptions.ts";
 
 /** What a change takes in the queue of each listing that has yet to send it. */
@@ -14,19 +14,19 @@ const QUEUED_CHANGE_BYTES = 8;
 
 /** This peer's history of changes, and the feeds that its clients read it through. */
 export class Feeds {
-  readonly history: History;
+  readonly history: ChangeHistory;
   /** Goes into every cursor, so that one from another ensemble is not taken for a place in this one's history. */
   ensembleTag: number = CursorTag.firstEnsemble;
   count = 0;
   readonly #settings: TreeSettings;
   readonly #state: State;
-  readonly #byClient = new Map<Client, Map<number, Feed>>();
+  readonly #byClient = new Map<TreeClient, Map<number, FeedReader>>();
   readonly #subscriptions = new Subscriptions();
 
   constructor(settings: TreeSettings, state: State) {
     this.#settings = settings;
     this.#state = state;
-    this.history = new History(state, settings.historyBytesMax);
+    this.history = new ChangeHistory(state, settings.historyBytesMax);
     state.store.onMove = (from, to) => this.#subscriptions.moved(from, to);
   }
 
@@ -44,7 +44,7 @@ export class Feeds {
   }
 
   /** Writes the body of the reply to openFeed, readFeed or closeFeed. */
-  answer(client: Client, opcode: number, body: Reader): ErrorCode {
+  answer(client: TreeClient, opcode: number, body: Reader): ErrorCode {
     const id = body.int();
     if (opcode === Opcode.closeFeed) {
       this.#close(client, id);
@@ -61,26 +61,26 @@ export class Feeds {
     return ErrorCode.ok;
   }
 
-  forget(client: Client): void {
+  forget(client: TreeClient): void {
     for (const id of this.#byClient.get(client)?.keys() ?? []) this.#close(client, id);
   }
 
-  #open(client: Client, id: number, body: Reader): ErrorCode {
-    const [root, depth, tag, zxid] = [readPath(body), body.int(), body.int(), BigInt.asUintN(64, body.long())];
-    const feeds = this.#byClient.get(client) ?? new Map<number, Feed>();
+  #open(client: TreeClient, id: number, body: Reader): ErrorCode {
+    const [root, depth, tag, zxid] = [readRequestPath(body), body.int(), body.int(), BigInt.asUintN(64, body.long())];
+    const feeds = this.#byClient.get(client) ?? new Map<number, FeedReader>();
     if (pathProblem(root) !== undefined || depth < 0 || feeds.has(id)) return ErrorCode.badArguments;
     if (feeds.size >= this.#settings.watchesPerClientMax) return ErrorCode.quotaExceeded;
     const { acls } = this.#state.store;
     const mayRead = (aclId: number): boolean => isAllowed(this.#settings, client, acls.get(aclId), Permission.read);
     const isOurs = zxid > 0n && (tag === this.ensembleTag || tag === CursorTag.plainZxid);
     const position = isOurs ? this.history.seek(zxid) : undefined;
-    const feed = new Feed(client, id, { root, depth, mayRead }, this.#state, this.history, position);
+    const feed = new FeedReader(client, id, { root, depth, mayRead }, this.#state, this.history, position);
     this.#byClient.set(client, feeds.set(id, feed));
     this.count++;
     return ErrorCode.ok;
   }
 
-  #close(client: Client, id: number): void {
+  #close(client: TreeClient, id: number): void {
     const feeds = this.#byClient.get(client);
     const feed = feeds?.get(id);
     if (!feeds || !feed) return;

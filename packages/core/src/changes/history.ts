@@ -1,9 +1,10 @@
-import { parentPath, partitionPoint, STAT_BYTES } from "@pocketzoo/protocol";
+import { parentPath, STAT_BYTES } from "@pocketzoo/protocol";
+import { partitionPoint } from "@pocketzoo/utilities";
 import { OPEN_ACL_ID } from "../store/acl-table.ts";
 import type { NodeStore } from "../store/node-store.ts";
 import type { State } from "../store/state.ts";
-import { ChangeRecord, Field, HEADER_BYTES, RecordKind } from "./change-record.ts";
-import { SegmentIndex, type Subtree } from "./segment-index.ts";
+import { CHANGE_HEADER_BYTES, ChangeRecord, Field, RecordKind } from "./change-record.ts";
+import { type HashedSubtree, SegmentIndex } from "./segment-index.ts";
 
 const SEGMENT_BYTES_MIN = 1024;
 const SEGMENT_BYTES_MAX = 256 * 1024;
@@ -47,7 +48,7 @@ class Segment {
  * The latest changes to the tree, with their values, outside the JavaScript heap. It is this peer's own, and starts
  * where the tree was loaded. A position counts the bytes recorded before a change.
  */
-export class History {
+export class ChangeHistory {
   /** Takes effect as changes are recorded. The latest change is kept whatever its size. */
   bytesMax: number;
   /** What it holds in memory. */
@@ -88,7 +89,7 @@ export class History {
     const hasValue = kind !== RecordKind.deleted && kind !== RecordKind.aclOfParent;
     const pathBytes = store.pathBytes(slot);
     const valueBytes = hasValue ? 4 + (data?.length ?? 0) + STAT_BYTES : 0;
-    const length = HEADER_BYTES + 4 * guards.length + 8 + pathBytes.length + valueBytes;
+    const length = CHANGE_HEADER_BYTES + 4 * guards.length + 8 + pathBytes.length + valueBytes;
     if (length > this.#newest.freeBytes) this.#addSegment(length);
     const segment = this.#newest;
     const { bytes, view, length: start } = segment;
@@ -101,7 +102,7 @@ export class History {
     view.setInt32(start + Field.aclId, this.#retain(store.aclId(slot)));
     view.setInt32(start + Field.formerAclId, this.#retain(formerAclId));
     view.setInt32(start + Field.guardCount, guards.length >> 1);
-    let at = start + HEADER_BYTES;
+    let at = start + CHANGE_HEADER_BYTES;
     for (let index = 0; index < guards.length; index += 2, at += 8) {
       view.setInt32(at, guards[index] as number);
       view.setInt32(at + 4, this.#retain(guards[index + 1] as number));
@@ -127,7 +128,7 @@ export class History {
   }
 
   /** Where a reader goes on after the change at `position`, which was outside its subtree. It may skip more such. */
-  skip(position: number, subtree: Subtree): number {
+  skip(position: number, subtree: HashedSubtree): number {
     const { start, length, index } = this.#segmentAt(position);
     this.bytes -= index.bytes;
     const offset = index.skip(position - start, length, subtree);

@@ -1,4 +1,5 @@
-import { ChangeType, DEPTH_UNLIMITED, levelsBelow, parentPath, Queue, type Writer } from "@pocketzoo/protocol";
+import { ChangeType, DEPTH_UNLIMITED, levelsBelow, parentPath, type Writer } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import type { NodeStore } from "../store/node-store.ts";
 import { NONE } from "../store/path-index.ts";
 import { RecordKind } from "./change-record.ts";
@@ -8,7 +9,7 @@ import { SlotSet } from "./slot-set.ts";
 const NODES_PER_PAGE_MAX = 16_384;
 
 /** What one reader follows. */
-export interface Scope {
+export interface FeedScope {
   readonly root: string;
   readonly depth: number;
   readonly mayRead: (aclId: number) => boolean;
@@ -22,15 +23,15 @@ export interface Scope {
  * A node that is created under a listed parent counts as listed. Siblings are stored oldest first, so those still to
  * be listed are always consecutive.
  */
-export class Listing {
+export class SubtreeListing {
   /** The positions in the history of changes to listed nodes. They must be sent before the next page. */
   readonly changes: Queue<number> = new Queue();
   readonly #store: NodeStore;
-  readonly #scope: Scope;
+  readonly #scope: FeedScope;
   readonly #listed = new SlotSet();
   #next: number;
 
-  constructor(store: NodeStore, scope: Scope) {
+  constructor(store: NodeStore, scope: FeedScope) {
     this.#store = store;
     this.#scope = scope;
     this.#next = store.find(scope.root);

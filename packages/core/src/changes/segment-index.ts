@@ -1,4 +1,4 @@
-import { partitionPoint } from "@pocketzoo/protocol";
+import { partitionPoint } from "@pocketzoo/utilities";
 import { ChangeRecord } from "./change-record.ts";
 
 /** An index is built once readers have stepped over this many times its segment, which costs about as much. */
@@ -8,7 +8,7 @@ const OFFSET_LIMIT = 2 ** 20;
 /** Deeper feeds use the index of whole subtrees. */
 const DEPTH_MAX = 2;
 
-export interface Subtree {
+export interface HashedSubtree {
   readonly rootHash: number;
   readonly depth: number;
 }
@@ -41,7 +41,7 @@ export class SegmentIndex {
   }
 
   /** The offset of a record after the one at `offset`, or the segment's `length`. None between is in the subtree. */
-  skip(offset: number, length: number, { rootHash, depth }: Subtree): number {
+  skip(offset: number, length: number, { rootHash, depth }: HashedSubtree): number {
     const slot = Math.min(depth, DEPTH_MAX + 1);
     this.#tables[slot] ??= { keys: NO_KEYS, length: 0, scannedBytes: 0 };
     const table = this.#tables[slot];

@@ -1,27 +1,27 @@
 import type { RecordKind } from "./change-record.ts";
-import type { Feed } from "./feed.ts";
+import type { FeedReader } from "./feed.ts";
 
 const SLASH = 0x2f;
 
 /** The feeds that must hear of each change in their scope, indexed so that a change elsewhere costs them nothing. */
 export class Subscriptions {
   /** By root, then by depth. No map or set in it is empty. */
-  readonly #byRoot = new Map<string, Map<number, Set<Feed>>>();
+  readonly #byRoot = new Map<string, Map<number, Set<FeedReader>>>();
   /** How many roots have each length. Most ancestors of a changed path are ruled out here, before they are cut from it. */
   readonly #rootsByLength = new Map<number, number>();
   /** The last ancestor that was looked up and is no root. The next change often has it too. */
   #lastMiss = "";
-  readonly #listing = new Set<Feed>();
+  readonly #listing = new Set<FeedReader>();
   /** Invariant: the listings together have queued no more changes than this. */
   #queuedCountBound = 0;
 
   /** Call it whenever the feed has moved. */
-  update(feed: Feed): void {
+  update(feed: FeedReader): void {
     if (feed.isSubscribed) this.#add(feed);
     else this.remove(feed);
   }
 
-  remove(feed: Feed): void {
+  remove(feed: FeedReader): void {
     const { root, depth } = feed.scope;
     const byDepth = this.#byRoot.get(root);
     const feeds = byDepth?.get(depth);
@@ -49,7 +49,7 @@ export class Subscriptions {
   /** Keeps the changes that all listings have queued to `countMax`, by dropping the listings furthest behind. */
   limitQueues(countMax: number): void {
     if (this.#queuedCountBound <= countMax) return;
-    const queuedCountOf = (feed: Feed): number => feed.listing?.changes.length ?? 0;
+    const queuedCountOf = (feed: FeedReader): number => feed.listing?.changes.length ?? 0;
     const feeds = [...this.#listing].sort((a, b) => queuedCountOf(a) - queuedCountOf(b));
     this.#queuedCountBound = 0;
     for (const feed of feeds) {
@@ -66,7 +66,7 @@ export class Subscriptions {
     for (const feed of this.#listing) feed.listing?.moved(from, to);
   }
 
-  #feedsAt(path: string, length: number): Map<number, Set<Feed>> | undefined {
+  #feedsAt(path: string, length: number): Map<number, Set<FeedReader>> | undefined {
     if (length === this.#lastMiss.length && path.startsWith(this.#lastMiss)) return undefined;
     const root = path.slice(0, length);
     const byDepth = this.#byRoot.get(root);
@@ -74,7 +74,7 @@ export class Subscriptions {
     return byDepth;
   }
 
-  #publishTo(byDepth: Map<number, Set<Feed>>, levels: number, ...change: Parameters<Feed["note"]>): void {
+  #publishTo(byDepth: Map<number, Set<FeedReader>>, levels: number, ...change: Parameters<FeedReader["note"]>): void {
     for (const [depth, feeds] of byDepth) {
       if (depth < levels) continue;
       for (const feed of feeds) {
@@ -84,12 +84,12 @@ export class Subscriptions {
     }
   }
 
-  #add(feed: Feed): void {
+  #add(feed: FeedReader): void {
     const { root, depth } = feed.scope;
     this.#lastMiss = "";
     if (!this.#byRoot.has(root)) this.#countRoot(root, 1);
-    const byDepth = this.#byRoot.get(root) ?? new Map<number, Set<Feed>>();
-    this.#byRoot.set(root, byDepth.set(depth, (byDepth.get(depth) ?? new Set<Feed>()).add(feed)));
+    const byDepth = this.#byRoot.get(root) ?? new Map<number, Set<FeedReader>>();
+    this.#byRoot.set(root, byDepth.set(depth, (byDepth.get(depth) ?? new Set<FeedReader>()).add(feed)));
     if (feed.listing) this.#listing.add(feed);
     else this.#listing.delete(feed);
   }

@@ -1,44 +1,46 @@
 import {
   type Acl,
+  checkDataType,
   checkPathType,
   type Data,
-  flag,
   type Identity,
-  must,
   Opcode,
+  type OperationResult,
   type Reader,
-  type Rule,
   readAcl,
+  readMultiResults,
   readStat,
   readStrings,
   type Stat,
-  validateOptions,
   WatchMode,
   type Writer,
-} from "@pocketzoo/protocol";
-import { readPath } from "../requests.ts";
-import type { Client } from "../types.ts";
-import type { MemoryServer, TreeEvent, Watcher } from "./memory-server.ts";
-import {
-  type CreateOptions,
-  type Operation,
-  type OperationResult,
-  readMultiResults,
-  type VersionOptions,
+  writeAcl,
   writeCreate,
+  writeData,
   writeMulti,
-  writeSet,
-  writeSetAcl,
   writeVersion,
-} from "./operations.ts";
+} from "@pocketzoo/protocol";
+import { callable, flag, validateOptions } from "@pocketzoo/utilities";
+import { readRequestPath } from "../requests.ts";
+import type { TreeClient } from "../types.ts";
+import {
+  aclRule,
+  checkCreate,
+  MEMORY_SETTINGS,
+  type MemoryCreateOptions,
+  type MemoryOperation,
+  type MemoryVersionOptions,
+  operationsRule,
+  versionOf,
+} from "./arguments.ts";
+import type { MemoryServer, TreeEvent, Watcher } from "./memory-server.ts";
 
 const withoutWatch = (body: Writer) => body.bool(false);
-export const callable: Rule = must("a function", (value) => typeof value === "function", "a function");
 
 /** The calls of one session. A `MemoryTree` has a session of its own, and opens further ones. */
 export class MemoryClient {
   readonly #server: MemoryServer;
-  readonly #client: Client;
+  readonly #client: TreeClient;
   readonly #watchers = new Set<Watcher>();
 
   constructor(server: MemoryServer, identities: readonly Identity[] = []) {
@@ -53,8 +55,10 @@ export class MemoryClient {
   }
 
   /** Returns the path, with its suffix if sequential. */
-  create(path: string, data?: Data, options?: CreateOptions): string {
-    return readPath(this.#call(Opcode.create, path, (body) => writeCreate(body, data, options)));
+  create(path: string, data?: Data, options: MemoryCreateOptions = {}): string {
+    checkCreate(data, options);
+    const write = (body: Writer) => writeCreate(body, path, data, options, MEMORY_SETTINGS);
+    return readRequestPath(this.#server.call(this.#client, Opcode.create, checkPathType(path), write));
   }
 
   get(path: string): { data: Buffer; stat: Stat } {
@@ -71,20 +75,27 @@ export class MemoryClient {
     return readStrings(this.#call(Opcode.getChildren, path, withoutWatch));
   }
 
-  set(path: string, data: Data, options?: VersionOptions): Stat {
-    return readStat(this.#call(Opcode.setData, path, (body) => writeSet(body, data, options)));
+  set(path: string, data: Data, options?: MemoryVersionOptions): Stat {
+    const reply = this.#call(Opcode.setData, path, (body) => {
+      writeData(body, checkDataType(data), MEMORY_SETTINGS);
+      writeVersion(body, versionOf(options));
+    });
+    return readStat(reply);
   }
 
-  delete(path: string, options?: VersionOptions): void {
-    this.#call(Opcode.delete, path, (body) => writeVersion(body, options));
+  delete(path: string, options?: MemoryVersionOptions): void {
+    this.#call(Opcode.delete, path, (body) => writeVersion(body, versionOf(options)));
   }
 
   /** Applies all operations or none. The error is that of the first to fail, and has its `operationIndex`. */
-  multi(operations: readonly Operation[]): OperationResult[] {
+  multi(operations: readonly MemoryOperation[]): OperationResult[] {
+    operationsRule(operations, "operations");
     // A listener may change the caller's list before the results are read.
-    const sent = Array.isArray(operations) ? operations.slice() : operations;
-    const reply = this.#server.call(this.#client, Opcode.multi, undefined, (body) => writeMulti(body, sent));
-    return readMultiResults(reply, sent);
+    const sent = operations.slice();
+    const reply = this.#server.call(this.#client, Opcode.multi, undefined, (body) =>
+      writeMulti(body, sent, MEMORY_SETTINGS),
+    );
+    return readMultiResults(reply, sent, MEMORY_SETTINGS);
   }
 
   getAcl(path: string): { acl: Acl; stat: Stat } {
@@ -93,8 +104,13 @@ export class MemoryClient {
   }
 
   /** `version` is compared with the node's `aversion`. */
-  setAcl(path: string, acl: Acl, options?: VersionOptions): Stat {
-    return readStat(this.#call(Opcode.setAcl, path, (body) => writeSetAcl(body, acl, options)));
+  setAcl(path: string, acl: Acl, options?: MemoryVersionOptions): Stat {
+    aclRule(acl, "acl");
+    const reply = this.#call(Opcode.setAcl, path, (body) => {
+      writeAcl(body, acl);
+      writeVersion(body, versionOf(options));
+    });
+    return readStat(reply);
   }
 
   /** This session's ephemeral nodes whose paths start with `prefix`. */

@@ -5,13 +5,13 @@ import {
   FrameSplitter,
   type Identity,
   PASSWORD_BYTES,
-  Queue,
   Reader,
   Writer,
 } from "@pocketzoo/protocol";
-import { readPath } from "../requests.ts";
+import { Queue } from "@pocketzoo/utilities";
+import { readRequestPath } from "../requests.ts";
 import { Tree } from "../tree.ts";
-import { type Client, DEFAULT_TREE_SETTINGS } from "../types.ts";
+import { DEFAULT_TREE_SETTINGS, type TreeClient } from "../types.ts";
 import { isWriteOpcode, Planner } from "../write/planner.ts";
 
 export interface TreeEvent {
@@ -20,7 +20,7 @@ export interface TreeEvent {
 }
 
 /** A client that holds one watch, so that the watch can be removed alone. */
-export interface Watcher extends Client {
+export interface Watcher extends TreeClient {
   stop(): void;
 }
 
@@ -36,7 +36,7 @@ function readEvent(frame: Reader): TreeEvent {
   frame.skip(BYTES_BEFORE_CODE + 4);
   const type = EVENT_NAMES.get(frame.int()) as TreeEvent["type"];
   frame.int(); // The connection's state.
-  return { type, path: readPath(frame) };
+  return { type, path: readRequestPath(frame) };
 }
 
 /** A server of one, which applies each write as soon as it is planned, and then calls the listeners. */
@@ -53,12 +53,12 @@ export class MemoryServer {
     this.#now = now;
   }
 
-  connect(identities: readonly Identity[]): Client {
+  connect(identities: readonly Identity[]): TreeClient {
     const sessionId = this.#commit(() => this.#planner.openSession(CONNECTION_ID, 0, new Uint8Array(PASSWORD_BYTES)));
     return { sessionId, connectionId: CONNECTION_ID, identities, output: new Writer(), notified() {} };
   }
 
-  watcher(client: Client, listener: (event: TreeEvent) => void): Watcher {
+  watcher(client: TreeClient, listener: (event: TreeEvent) => void): Watcher {
     const output = new Writer();
     const frames = new FrameSplitter(Number.POSITIVE_INFINITY);
     let isActive = true;
@@ -78,12 +78,12 @@ export class MemoryServer {
     return watcher;
   }
 
-  checkOpen(client: Client, path: string | undefined): void {
+  checkOpen(client: TreeClient, path: string | undefined): void {
     if (!this.tree.sessions.has(client.sessionId)) throw errorForCode(ErrorCode.sessionExpired, path);
   }
 
   /** Returns the reply's body, or throws its error. The error names `path`. */
-  call(client: Client, opcode: number, path: string | undefined, writeBody: (body: Writer) => void): Reader {
+  call(client: TreeClient, opcode: number, path: string | undefined, writeBody: (body: Writer) => void): Reader {
     this.checkOpen(client, path);
     this.#request.rewind(0);
     writeBody(this.#request);
@@ -98,7 +98,7 @@ export class MemoryServer {
     return reply;
   }
 
-  #commit<Result>(plan: () => Result, client?: Client): Result {
+  #commit<Result>(plan: () => Result, client?: TreeClient): Result {
     const { tree } = this;
     const isEpochOver = tree.counter === 2 ** 32 - 1;
     const [epoch, counter] = isEpochOver ? [tree.epoch + 1, 1] : [tree.epoch, tree.counter + 1];

@@ -1,7 +1,8 @@
-import { type Identity, type Rules, validateOptions } from "@pocketzoo/protocol";
-import { callable, MemoryClient } from "./memory-client.ts";
+import type { Identity } from "@pocketzoo/protocol";
+import { callable, type Rules, validateOptions } from "@pocketzoo/utilities";
+import { identitiesRule } from "./arguments.ts";
+import { MemoryClient } from "./memory-client.ts";
 import { MemoryServer } from "./memory-server.ts";
-import { identitiesRule } from "./operations.ts";
 
 export interface MemorySessionOptions {
   /** Who the session is to ACLs, taken on trust. `{ scheme: "super", id: "" }` passes every ACL. */

@@ -1,7 +1,8 @@
-import { childPath, PAGE_NAMES_MAX, partitionPoint } from "@pocketzoo/protocol";
+import { childPath, PAGE_NAMES_MAX } from "@pocketzoo/protocol";
+import { partitionPoint } from "@pocketzoo/utilities";
 import type { NodeStore } from "../store/node-store.ts";
 import { NONE } from "../store/path-index.ts";
-import type { Client } from "../types.ts";
+import type { TreeClient } from "../types.ts";
 
 /** A run of names ends with the one that reaches either limit. */
 interface Limits {
@@ -22,7 +23,7 @@ interface Run {
 
 /** The run that followed `after`, when the parent's counter was `sequence`. */
 interface ReadAhead extends Run {
-  readonly client: Client;
+  readonly client: TreeClient;
   readonly parentPath: string;
   readonly parentCzxid: string;
   readonly sequence: number;
@@ -38,7 +39,7 @@ export class ChildPages {
   /** At most one for a client and a parent. The least recently used comes first. */
   #readAheads: ReadAhead[] = [];
   /** Each client's last page that had more after it. */
-  readonly #lastPages = new WeakMap<Client, { readonly parentPath: string; readonly number: number }>();
+  readonly #lastPages = new WeakMap<TreeClient, { readonly parentPath: string; readonly number: number }>();
   #pageCount = 0;
 
   constructor(store: NodeStore) {
@@ -46,7 +47,7 @@ export class ChildPages {
   }
 
   /** Writes up to `count` names that sort after `after`, and then whether more follow. */
-  write(client: Client, parent: number, after: string, count: number): void {
+  write(client: TreeClient, parent: number, after: string, count: number): void {
     const limits = { count, length: PAGE_LENGTH_MAX };
     const parentPath = this.#store.path(parent);
     let ahead = this.#readAheads.find((each) => each.client === client && each.parentPath === parentPath);
@@ -63,12 +64,12 @@ export class ChildPages {
     client.output.list(page.names, (output, name) => output.string(name)).bool(page.hasMore);
   }
 
-  forget(client: Client): void {
+  forget(client: TreeClient): void {
     this.#readAheads = this.#readAheads.filter((each) => each.client !== client);
   }
 
   /** Evicts only a read-ahead that went unused since this reader's last page, so readers of one pace never evict each other. */
-  #makeRoom(client: Client, parentPath: string): boolean {
+  #makeRoom(client: TreeClient, parentPath: string): boolean {
     if (this.#readAheads.length < READ_AHEADS_MAX) return true;
     const last = this.#lastPages.get(client);
     if (last?.parentPath !== parentPath || (this.#readAheads[0] as ReadAhead).usedAt > last.number) return false;
@@ -76,7 +77,7 @@ export class ChildPages {
     return true;
   }
 
-  #readAhead(client: Client, parent: number, after: string): ReadAhead {
+  #readAhead(client: TreeClient, parent: number, after: string): ReadAhead {
     const store = this.#store;
     return {
       ...this.#select(store.children(parent), after, READ_AHEAD),

@@ -26,12 +26,12 @@ import {
   writeMultiHeader,
   writeNotification,
 } from "../replies.ts";
-import { readMulti, readPath } from "../requests.ts";
+import { readMulti, readRequestPath } from "../requests.ts";
 import type { NodeStore } from "../store/node-store.ts";
 import { PathBytes } from "../store/path-bytes.ts";
 import { NONE } from "../store/path-index.ts";
 import type { State } from "../store/state.ts";
-import type { Client, TreeSettings, TxnHeader } from "../types.ts";
+import type { TreeClient, TreeSettings, TxnHeader } from "../types.ts";
 import { ChildPages } from "./child-pages.ts";
 import { NodeFinder, readNodeQuery } from "./node-finder.ts";
 import { WATCH_KINDS, type Watches, WatchKind } from "./watches.ts";
@@ -90,7 +90,7 @@ function readMultiReadItem(opcode: number, body: Reader): { opcode: number; path
   if (opcode !== Opcode.getData && opcode !== Opcode.getChildren) {
     throw new MarshallingError(`A multiRead cannot hold opcode ${opcode}.`);
   }
-  const path = readPath(body);
+  const path = readRequestPath(body);
   body.bool();
   return { opcode, path };
 }
@@ -114,7 +114,7 @@ export class ReadHandler {
     this.#childPages = new ChildPages(state.store);
   }
 
-  answer(client: Client, xid: number, opcode: number, body: Reader): void {
+  answer(client: TreeClient, xid: number, opcode: number, body: Reader): void {
     const { output } = client;
     const start = output.length;
     let code: ErrorCode;
@@ -138,11 +138,11 @@ export class ReadHandler {
     writeBareReply(output, xid, this.#state, code);
   }
 
-  forget(client: Client): void {
+  forget(client: TreeClient): void {
     this.#childPages.forget(client);
   }
 
-  #writeBody(client: Client, opcode: number, body: Reader): ErrorCode {
+  #writeBody(client: TreeClient, opcode: number, body: Reader): ErrorCode {
     switch (opcode) {
       case Opcode.getData:
       case Opcode.exists:
@@ -167,14 +167,14 @@ export class ReadHandler {
         client.output.list(client.identities, (output, who) => output.string(who.scheme).string(userName(who)));
         return ErrorCode.ok;
       case Opcode.addWatch:
-        return this.#addWatch(client, readPath(body), body.int());
+        return this.#addWatch(client, readRequestPath(body), body.int());
       case Opcode.checkWatches:
       case Opcode.removeWatches:
-        return this.#findWatches(client, opcode, readPath(body), body.int());
+        return this.#findWatches(client, opcode, readRequestPath(body), body.int());
       case Opcode.listChildren:
-        return this.#listChildren(client, readPath(body), body.string() ?? "", body.int());
+        return this.#listChildren(client, readRequestPath(body), body.string() ?? "", body.int());
       case Opcode.findNodes:
-        return this.#findNodes(client, readPath(body), body.int(), readNodeQuery(body));
+        return this.#findNodes(client, readRequestPath(body), body.int(), readNodeQuery(body));
       case Opcode.openFeed:
       case Opcode.readFeed:
       case Opcode.closeFeed:
@@ -188,7 +188,7 @@ export class ReadHandler {
     return this.#store.find(path === "" ? "/" : path);
   }
 
-  #readNode(client: Client, opcode: number, path: PathBytes, watch: boolean): ErrorCode {
+  #readNode(client: TreeClient, opcode: number, path: PathBytes, watch: boolean): ErrorCode {
     const slot = path.length > 0 ? this.#store.findBytes(path) : this.#find("");
     if (slot === NONE)
       return opcode === Opcode.exists ? this.#answerMissing(client, path.toString(), watch) : ErrorCode.noNode;
@@ -212,13 +212,13 @@ export class ReadHandler {
   }
 
   /** For exists, which alone can watch a missing node. */
-  #answerMissing(client: Client, path: string, watch: boolean): ErrorCode {
+  #answerMissing(client: TreeClient, path: string, watch: boolean): ErrorCode {
     if (path.includes("\0")) return ErrorCode.badArguments;
     if (path === EXTENSIONS_PATH || path === FIND_EXTENSION_PATH) return ErrorCode.ok;
     return watch && !this.#watches.add(client, WatchKind.data, path) ? ErrorCode.quotaExceeded : ErrorCode.noNode;
   }
 
-  #listChildren(client: Client, path: string, after: string, count: number): ErrorCode {
+  #listChildren(client: TreeClient, path: string, after: string, count: number): ErrorCode {
     if (count < 1 || count > PAGE_NAMES_MAX) return ErrorCode.badArguments;
     const slot = this.#find(path);
     if (slot === NONE) return ErrorCode.noNode;
@@ -227,7 +227,7 @@ export class ReadHandler {
     return ErrorCode.ok;
   }
 
-  #findNodes(client: Client, path: string, cursor: number, query: NodeQuery): ErrorCode {
+  #findNodes(client: TreeClient, path: string, cursor: number, query: NodeQuery): ErrorCode {
     const root = this.#store.find(path);
     const mayRead = (slot: number): boolean =>
       isAllowed(this.#settings, client, this.#store.acl(slot), Permission.read);
@@ -238,7 +238,7 @@ export class ReadHandler {
     return ErrorCode.ok;
   }
 
-  #multiRead(client: Client, body: Reader): ErrorCode {
+  #multiRead(client: TreeClient, body: Reader): ErrorCode {
     const items = readMulti(body, this.#settings.multiOperationsMax, readMultiReadItem);
     if (!items) return ErrorCode.badArguments;
     const { output } = client;
@@ -256,14 +256,14 @@ export class ReadHandler {
     return ErrorCode.ok;
   }
 
-  #addWatch(client: Client, path: string, mode: number): ErrorCode {
+  #addWatch(client: TreeClient, path: string, mode: number): ErrorCode {
     const kind = KINDS_BY_MODE.get(mode);
     if (kind === undefined) return ErrorCode.marshallingError;
     client.output.int(0);
     return this.#watches.add(client, kind, path) ? ErrorCode.ok : ErrorCode.quotaExceeded;
   }
 
-  #findWatches(client: Client, opcode: number, path: string, type: number): ErrorCode {
+  #findWatches(client: TreeClient, opcode: number, path: string, type: number): ErrorCode {
     const kinds = KINDS_BY_WATCHER_TYPE.get(type)?.filter((kind) => this.#watches.has(client, kind, path));
     if (!kinds) return ErrorCode.marshallingError;
     if (opcode === Opcode.removeWatches) for (const kind of kinds) this.#watches.remove(client, kind, path);
@@ -271,7 +271,7 @@ export class ReadHandler {
   }
 
   /** Restores a reconnected client's watches, first sending the events that it missed. */
-  #setWatches(client: Client, opcode: number, body: Reader): ErrorCode {
+  #setWatches(client: TreeClient, opcode: number, body: Reader): ErrorCode {
     const seenZxid = body.long();
     const [data, exist, child] = [readStrings(body), readStrings(body), readStrings(body)];
     const [persistent, recursive] = opcode === Opcode.setWatches2 ? [readStrings(body), readStrings(body)] : [[], []];

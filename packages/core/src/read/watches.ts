@@ -1,7 +1,7 @@
 import { type Acl, EventType, Permission, parentPath, Writer } from "@pocketzoo/protocol";
 import { isAllowed } from "../access/acl.ts";
 import { writeNotification } from "../replies.ts";
-import type { Client, TreeSettings, TxnHeader } from "../types.ts";
+import type { TreeClient, TreeSettings, TxnHeader } from "../types.ts";
 
 /** `data` and `children` fire once. `data` also waits for a node to appear. */
 export const WatchKind = { data: 0, children: 1, persistent: 2, recursive: 3 } as const;
@@ -10,7 +10,7 @@ export type WatchKind = (typeof WatchKind)[keyof typeof WatchKind];
 export const WATCH_KINDS: readonly WatchKind[] = Object.values(WatchKind);
 
 export interface Watch {
-  readonly client: Client;
+  readonly client: TreeClient;
   readonly path: string;
   readonly kind: WatchKind;
 }
@@ -18,7 +18,7 @@ export interface Watch {
 type PerKind<Value> = readonly [Value, Value, Value, Value];
 
 interface Watcher {
-  readonly client: Client;
+  readonly client: TreeClient;
   readonly paths: PerKind<Set<string>>;
   count: number;
   /** The last event that matched. A client is notified of each event once, however many of its watches match. */
@@ -31,7 +31,7 @@ export class Watches {
   readonly #settings: TreeSettings;
   readonly #now: TxnHeader;
   readonly #byPath: PerKind<Map<string, Set<Watcher>>> = [new Map(), new Map(), new Map(), new Map()];
-  readonly #byClient = new Map<Client, Watcher>();
+  readonly #byClient = new Map<TreeClient, Watcher>();
   readonly #encoder = new Writer();
   #eventNumber = 0;
   /** The current event's frame, encoded on first use. */
@@ -43,7 +43,7 @@ export class Watches {
   }
 
   /** False if the client has reached `watchesPerClientMax`. */
-  add(client: Client, kind: WatchKind, path: string): boolean {
+  add(client: TreeClient, kind: WatchKind, path: string): boolean {
     let watcher = this.#byClient.get(client);
     if (!watcher) {
       watcher = { client, paths: [new Set(), new Set(), new Set(), new Set()], count: 0, eventNumber: 0 };
@@ -60,16 +60,16 @@ export class Watches {
     return true;
   }
 
-  has(client: Client, kind: WatchKind, path: string): boolean {
+  has(client: TreeClient, kind: WatchKind, path: string): boolean {
     return this.#byClient.get(client)?.paths[kind].has(path) ?? false;
   }
 
-  remove(client: Client, kind: WatchKind, path: string): void {
+  remove(client: TreeClient, kind: WatchKind, path: string): void {
     const watcher = this.#byClient.get(client);
     if (watcher) this.#remove(watcher, kind, path);
   }
 
-  forget(client: Client): void {
+  forget(client: TreeClient): void {
     const watcher = this.#byClient.get(client);
     if (!watcher) return;
     for (const kind of WATCH_KINDS) for (const path of watcher.paths[kind]) this.#remove(watcher, kind, path);

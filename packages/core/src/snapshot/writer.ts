@@ -1,7 +1,8 @@
-import { Queue, Writer } from "@pocketzoo/protocol";
+import { Writer } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import type { NodeStore, StoreObserver } from "../store/node-store.ts";
 import type { State } from "../store/state.ts";
-import type { Session } from "../types.ts";
+import type { SessionRecord } from "../types.ts";
 import { type Slice, SliceTag, SNAPSHOT_FORMAT } from "./slices.ts";
 
 const SLICE_BYTES = 256 * 1024;
@@ -14,9 +15,9 @@ const SLOTS_PER_SLICE = 65_536;
  *
  * It scans the slots in order, and copies on write: a node that is about to change ahead of the scan is written first.
  */
-export class SnapshotWriter implements StoreObserver {
+export class TreeSnapshotWriter implements StoreObserver {
   readonly #store: NodeStore;
-  #sessions: Session[];
+  #sessions: SessionRecord[];
   #ready = new Queue<Slice>();
   /** One flag for each slot that existed at the start. Invariant: a node in an unvisited slot is unchanged since then. */
   #visited: Uint8Array;

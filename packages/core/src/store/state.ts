@@ -1,5 +1,5 @@
 import { CONFIG_PATH, Permission, Reader, readStat, type Stat, Writer } from "@pocketzoo/protocol";
-import { InconsistentTreeError, NodeKind, type Session, type TreeSettings, type TxnHeader } from "../types.ts";
+import { InconsistentTreeError, NodeKind, type SessionRecord, type TreeSettings, type TxnHeader } from "../types.ts";
 import { encodeAcl } from "./acl-table.ts";
 import { NodeStore } from "./node-store.ts";
 import { NONE } from "./path-index.ts";
@@ -19,7 +19,7 @@ export class State implements TxnHeader, QuotaView {
   timeMs = 0;
   lastSessionId = 0;
   readonly store: NodeStore;
-  readonly sessions: Map<number, Session> = new Map();
+  readonly sessions: Map<number, SessionRecord> = new Map();
   /** For how long leaders have heard nothing from a session, in milliseconds. Only live sessions are listed. */
   readonly silences: Map<number, number> = new Map();
   /** The paths that have a limits node. */

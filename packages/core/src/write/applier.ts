@@ -15,7 +15,7 @@ import type { NodeStore } from "../store/node-store.ts";
 import { NONE } from "../store/path-index.ts";
 import { addUsage, inDeletionOrder, pathLimitedBy, recount } from "../store/quota.ts";
 import type { State } from "../store/state.ts";
-import { InconsistentTreeError, NodeKind, type Session } from "../types.ts";
+import { InconsistentTreeError, NodeKind, type SessionRecord } from "../types.ts";
 import { type Outcomes, Tag } from "./outcomes.ts";
 
 /** The opcode of each kind of step in a multi's reply. */
@@ -276,7 +276,7 @@ export class Applier {
     return ErrorCode.ok;
   }
 
-  #session(id: number): Session {
+  #session(id: number): SessionRecord {
     return this.#state.sessions.get(id) ?? this.#inconsistent(`An outcome names the unknown session ${id}`);
   }
 

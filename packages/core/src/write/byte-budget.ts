@@ -1,4 +1,4 @@
-import { Queue } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import type { State } from "../store/state.ts";
 
 /**

@@ -11,7 +11,7 @@ import {
   REQUEST_BYTES_MAX,
 } from "@pocketzoo/protocol";
 import { fixUpAcl, isAllowed } from "../access/acl.ts";
-import { hasBytes, type Operation } from "../requests.ts";
+import { hasBytes, type RequestedOperation } from "../requests.ts";
 import { aclBytes, encodeAcl, type StoredAcl } from "../store/acl-table.ts";
 import { NODES_MAX } from "../store/node-store.ts";
 import { addUsage, exceedsHardLimit, recount } from "../store/quota.ts";
@@ -89,7 +89,7 @@ export class NodeRules {
   }
 
   /** The checks of a create that ZooKeeper makes before it checks the session. */
-  checkMode({ flags, ttlMs }: Operation): ErrorCode {
+  checkMode({ flags, ttlMs }: RequestedOperation): ErrorCode {
     const mode = MODES[flags];
     if (!mode) return ErrorCode.badArguments;
     if (mode.kind !== NodeKind.ttl) return ttlMs < 0 ? ErrorCode.ok : ErrorCode.badArguments;
@@ -97,7 +97,7 @@ export class NodeRules {
     return ttlMs >= 1 && ttlMs <= TTL_MS_MAX ? ErrorCode.ok : ErrorCode.badArguments;
   }
 
-  plan(caller: Caller, operation: Operation, isInMulti: boolean): ErrorCode {
+  plan(caller: Caller, operation: RequestedOperation, isInMulti: boolean): ErrorCode {
     switch (operation.opcode) {
       case Opcode.setData:
         return this.#setData(caller, operation, isInMulti);
@@ -128,7 +128,7 @@ export class NodeRules {
     addUsage(this.#pending, path, -1, -bytes);
   }
 
-  #create(caller: Caller, operation: Operation, isInMulti: boolean): ErrorCode {
+  #create(caller: Caller, operation: RequestedOperation, isInMulti: boolean): ErrorCode {
     const pending = this.#pending;
     const { opcode, data, ttlMs } = operation;
     const mode = MODES[operation.flags] as (typeof MODES)[number];
@@ -174,7 +174,7 @@ export class NodeRules {
     return ErrorCode.ok;
   }
 
-  #delete(caller: Caller, { path, version }: Operation): ErrorCode {
+  #delete(caller: Caller, { path, version }: RequestedOperation): ErrorCode {
     if (!hasParent(path) || BUILT_IN_PATHS.includes(path)) return ErrorCode.badArguments;
     const refusal = this.access(caller, this.#pending.edit(parentPath(path)), Permission.delete);
     if (refusal) return refusal;
@@ -187,7 +187,7 @@ export class NodeRules {
     return ErrorCode.ok;
   }
 
-  #setData(caller: Caller, { path, data, version }: Operation, isInMulti: boolean): ErrorCode {
+  #setData(caller: Caller, { path, data, version }: RequestedOperation, isInMulti: boolean): ErrorCode {
     const pending = this.#pending;
     const node = pending.edit(path);
     // A path that names a node is valid, so only a miss needs the full check.
@@ -206,7 +206,7 @@ export class NodeRules {
     return ErrorCode.ok;
   }
 
-  #setAcl(caller: Caller, { path, acl: requested, version }: Operation): ErrorCode {
+  #setAcl(caller: Caller, { path, acl: requested, version }: RequestedOperation): ErrorCode {
     if (pathProblem(path)) return ErrorCode.badArguments;
     const acl = fixUpAcl(caller, requested);
     if (!acl) return ErrorCode.invalidAcl;
@@ -225,7 +225,7 @@ export class NodeRules {
     return ErrorCode.ok;
   }
 
-  #check(caller: Caller, { path, version }: Operation): ErrorCode {
+  #check(caller: Caller, { path, version }: RequestedOperation): ErrorCode {
     if (pathProblem(path)) return ErrorCode.badArguments;
     const node = this.#pending.peek(path);
     const refusal = this.access(caller, node, Permission.read);

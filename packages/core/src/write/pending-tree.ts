@@ -3,7 +3,7 @@ import { groupOf } from "../store/node-store.ts";
 import { NONE } from "../store/path-index.ts";
 import { isQuotaNode, limitsPath, pathLimitedBy, type QuotaView, type Usage } from "../store/quota.ts";
 import type { State } from "../store/state.ts";
-import { NodeKind, type Session } from "../types.ts";
+import { NodeKind, type SessionRecord } from "../types.ts";
 
 /** What the rules need to know of a path, once everything planned so far is applied. */
 export interface PendingNode {
@@ -28,7 +28,7 @@ export interface PendingNode {
 class Generation {
   readonly nodes = new Map<string, PendingNode>();
   /** Null for a session that closes. */
-  readonly sessions = new Map<number, Session | null>();
+  readonly sessions = new Map<number, SessionRecord | null>();
   /** The paths created in each group. Some may have been deleted since. */
   readonly groups = new Map<number, string[]>();
   /** The paths for which a limits node was created. Some of those may have been deleted since. */
@@ -130,13 +130,13 @@ export class PendingTree implements QuotaView {
   }
 
   /** Null if its close is planned, and undefined if it is unknown. */
-  session(id: number): Session | null | undefined {
+  session(id: number): SessionRecord | null | undefined {
     if (this.#current.sessions.size > 0 && this.#current.sessions.has(id)) return this.#current.sessions.get(id);
     if (this.#previous.sessions.size > 0 && this.#previous.sessions.has(id)) return this.#previous.sessions.get(id);
     return this.#state.sessions.get(id);
   }
 
-  setSession(id: number, session: Session | null): void {
+  setSession(id: number, session: SessionRecord | null): void {
     this.#current.sessions.set(id, session);
   }
 

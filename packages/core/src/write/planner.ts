@@ -1,13 +1,19 @@
 import { timingSafeEqual } from "node:crypto";
 import { ErrorCode, MarshallingError, Opcode, type Reader } from "@pocketzoo/protocol";
-import { hasBytes, isCreateOpcode, type Operation, readMulti, readMultiStep, readOperation } from "../requests.ts";
+import {
+  hasBytes,
+  isCreateOpcode,
+  type RequestedOperation,
+  readMulti,
+  readMultiStep,
+  readOperation,
+} from "../requests.ts";
 import { SWEPT_GROUP } from "../store/node-store.ts";
 import { inDeletionOrder } from "../store/quota.ts";
 import { SESSION_BYTES } from "../store/sizes.ts";
 import type { Tree } from "../tree.ts";
-import { type Caller, NodeKind, type Session, type TreeSettings } from "../types.ts";
+import { type Caller, NodeKind, type SessionRecord, type TreeSettings } from "../types.ts";
 import { ByteBudget } from "./byte-budget.ts";
-import { joinsLockQueue } from "./lock-queues.ts";
 import { NodeRules } from "./node-rules.ts";
 import { type Outcomes, Tag } from "./outcomes.ts";
 import { type PendingNode, PendingTree } from "./pending-tree.ts";
@@ -107,11 +113,6 @@ export class Planner {
     else this.answerWith(code);
   }
 
-  /** Whether the caller gains nothing if this request commits before the next write does. Adds no outcome. */
-  canWait(opcode: number, body: Reader): boolean {
-    return joinsLockQueue(this.#pending, opcode, body);
-  }
-
   /** Returns the new session's id, which is above every earlier one. */
   openSession(connectionId: number, timeoutMs: number, password: Uint8Array): number {
     const id = Math.max(this.#lastSessionId + 1, this.#rules.timeMs * SESSION_IDS_PER_MS);
@@ -145,7 +146,7 @@ export class Planner {
   }
 
   /** A live session, with planned changes. The tree may lag behind what a follower has already told its client. */
-  session(sessionId: number): Session | undefined {
+  session(sessionId: number): SessionRecord | undefined {
     return this.#pending.session(sessionId) ?? undefined;
   }
 
@@ -248,7 +249,7 @@ export class Planner {
   }
 
   /** Returns the step that fails the multi, if any. The budget is then as it was before. */
-  #planSteps(caller: Caller, steps: readonly Operation[]): { index: number; code: ErrorCode } | undefined {
+  #planSteps(caller: Caller, steps: readonly RequestedOperation[]): { index: number; code: ErrorCode } | undefined {
     const budget = this.#budget;
     const growthBefore = budget.growth;
     const room = Math.max(0, budget.room);

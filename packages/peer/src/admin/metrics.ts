@@ -1,4 +1,5 @@
-import { type Latencies, metricsOf, type ReplicaMetrics } from "@pocketzoo/replication/internals";
+import type { ReplicaMetrics } from "@pocketzoo/replication";
+import type { Latencies } from "@pocketzoo/utilities";
 import type { PeerView } from "./peer-view.ts";
 
 export interface PeerMetrics extends ReplicaMetrics {
@@ -6,6 +7,7 @@ export interface PeerMetrics extends ReplicaMetrics {
   readonly received: number;
   readonly sent: number;
   readonly readLatency: Latencies;
+  /** Nodes in the tree. */
   readonly znodes: number;
   readonly ephemerals: number;
   readonly dataBytes: number;
@@ -18,11 +20,11 @@ export interface PeerMetrics extends ReplicaMetrics {
 }
 
 export function measure(peer: PeerView): PeerMetrics {
-  const { tree, counters, traffic, connections } = peer;
+  const { tree, replicator, traffic, connections } = peer;
   let pendingRequests = 0;
   for (const connection of connections.values()) pendingRequests += connection.pendingCount;
   return {
-    ...metricsOf(counters, peer.status()),
+    ...replicator.metrics(),
     ...traffic,
     znodes: tree.nodeCount,
     ephemerals: tree.ephemeralCount,

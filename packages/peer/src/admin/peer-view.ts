@@ -1,7 +1,7 @@
 import type { Tree } from "@pocketzoo/core";
-import type { Counters, Environment, PeerStatus } from "@pocketzoo/replication/internals";
+import type { Environment, Replicator } from "@pocketzoo/replication/internals";
 import type { Availability } from "../clients/availability.ts";
-import type { Connection } from "../clients/connection.ts";
+import type { ClientConnection } from "../clients/connection.ts";
 import type { TrafficCounters } from "../clients/traffic.ts";
 import type { Settings } from "../settings.ts";
 
@@ -14,10 +14,9 @@ export interface PeerView {
   readonly settings: Settings;
   readonly environment: Pick<Environment, "wallMs" | "monotonicMs">;
   readonly tree: Tree;
-  readonly counters: Counters;
+  readonly replicator: Pick<Replicator<never>, "status" | "metrics" | "counters" | "applied">;
   readonly traffic: TrafficCounters;
   readonly availability: Availability;
-  readonly connections: ReadonlyMap<number, Connection>;
-  status(): PeerStatus;
+  readonly connections: ReadonlyMap<number, ClientConnection>;
   describeHost(topic: HostTopic): HostFacts;
 }

@@ -1,32 +1,30 @@
 import { isWriteOpcode, type Tree } from "@pocketzoo/core";
 import { ErrorCode, type Identity, Opcode, type Reader } from "@pocketzoo/protocol";
-import type { Environment, Submitter } from "@pocketzoo/replication/internals";
-import { makeZxid } from "@pocketzoo/zab";
-import type { AuditLog } from "../admin/audit-log.ts";
-import { writeSessionPage } from "../admin/session-list.ts";
+import type { Environment, Replicator } from "@pocketzoo/replication/internals";
 import { tagPassword } from "../sessions/ended-hosts.ts";
 import type { Settings } from "../settings.ts";
+import { reconfigRefusalOf } from "../settings.ts";
 import { InternalOpcode, requestFrame } from "../state/internal-opcodes.ts";
-import type { Waiter } from "../state/tree-machine.ts";
+import type { OutcomeWaiter } from "../state/tree-machine.ts";
+import type { AuditLog } from "./audit-log.ts";
 import { authenticate, SUPER, withIdentities } from "./authentication.ts";
 import type { Availability } from "./availability.ts";
-import type { ClientState } from "./client-state.ts";
+import type { ServedClient } from "./client-state.ts";
 import { type Handshake, handshakeRequest, readHandshake, writeReadOnlyResponse } from "./handshake.ts";
 import { SaslExchange } from "./sasl.ts";
+import { writeSessionPage } from "./session-list.ts";
 
 const NO_BYTES = Buffer.alloc(0);
 export const ADMINISTRATIVE_OPCODES: readonly number[] = [Opcode.reconfig, Opcode.listSessions, Opcode.revokeSession];
 
 export interface AdmissionParts {
   readonly machine: { readonly tree: Tree };
-  readonly submitter: Submitter<Waiter>;
+  readonly replicator: Replicator<OutcomeWaiter>;
   readonly availability: Availability;
   readonly settings: Settings;
-  peerId(): number;
   readonly audit: AuditLog | undefined;
   readonly environment: Pick<Environment, "randomBytes" | "log">;
-  connections(): ReadonlyMap<number, ClientState>;
-  whenReconfigured(listener: (isReached: boolean) => void): void;
+  connections(): ReadonlyMap<number, ServedClient>;
 }
 
 /**
@@ -37,10 +35,10 @@ export class Admission {
   /** It has the identity that the peer demands of clients, if any. */
   isAdmitted = false;
   readonly #parts: AdmissionParts;
-  readonly #connection: ClientState;
+  readonly #connection: ServedClient;
   #sasl: SaslExchange | undefined;
 
-  constructor(parts: AdmissionParts, connection: ClientState) {
+  constructor(parts: AdmissionParts, connection: ServedClient) {
     this.#parts = parts;
     this.#connection = connection;
   }
@@ -49,12 +47,12 @@ export class Admission {
     const {
       settings,
       environment,
-      machine: { tree },
+      replicator,
       availability: { isServing, isReadOnly },
     } = this.#parts;
     const handshake = readHandshake(frame, settings, environment);
     // A resumed session needs no such check: its log entry comes after everything that the client has seen.
-    const isBehind = handshake.lastZxidSeen > makeZxid(tree.epoch, tree.counter);
+    const isBehind = handshake.lastZxidSeen > replicator.applied.zxid;
     this.#connection.timeoutMs = handshake.timeoutMs;
     this.#gain([]);
     if (isServing && !(isBehind && handshake.sessionId === 0)) this.#join(handshake);
@@ -154,10 +152,9 @@ export class Admission {
   /** Once accepted, a reconfig is a goal in the replicated membership. The reply waits until that is reached or given up. */
   #reconfig(xid: number, request: Reader): void {
     const { source, offset, end } = request;
-    const { id, members, reconfigEnabled } = this.#parts.settings;
-    const isStandalone = members.some((member) => member.id === id && member.address === "");
-    if (!reconfigEnabled || isStandalone) {
-      this.#reply(xid, reconfigEnabled ? ErrorCode.unimplemented : ErrorCode.reconfigDisabled);
+    const refusal = reconfigRefusalOf(this.#parts.settings);
+    if (refusal) {
+      this.#reply(xid, refusal);
       return;
     }
     const audited = this.#parts.audit?.begin(this.#connection, Opcode.reconfig, request);
@@ -172,20 +169,22 @@ export class Admission {
       (tree) => {
         const code = tree.applyNext();
         if (code !== ErrorCode.ok) return finish(code);
-        this.#parts.whenReconfigured((isReached) => finish(isReached ? ErrorCode.ok : ErrorCode.newConfigNoQuorum));
+        this.#parts.replicator.whenReconfigured((failure) =>
+          finish(failure ? ErrorCode.newConfigNoQuorum : ErrorCode.ok),
+        );
       },
     );
   }
 
   /** A page waits for a commit, so it is up to date, and one client can ask for only one at a time. */
   #listSessions(xid: number, afterId: number): void {
-    const { peerId, connections } = this.#parts;
+    const { replicator, connections } = this.#parts;
     this.#submit(requestFrame(InternalOpcode.renew), (tree) => {
       const code = tree.applyNext();
       const listing = {
         tree,
         afterId,
-        peerId: peerId(),
+        peerId: replicator.zab.id,
         connections: connections(),
         isDetailed: this.#isSuper,
       };
@@ -220,7 +219,7 @@ export class Admission {
 
   #submit(request: Buffer, settle: (tree: Tree) => void): void {
     this.#connection.state = "waiting";
-    this.#parts.submitter.submit(this.#connection.context, { settle }, request);
+    this.#parts.replicator.submitter.submit(this.#connection.context, { settle }, request);
   }
 
   #reopen(): void {

@@ -1,5 +1,5 @@
 import type { Tree } from "@pocketzoo/core";
-import type { ClientState } from "./client-state.ts";
+import type { ServedClient } from "./client-state.ts";
 
 /** How long a peer without a leader keeps a TCP client waiting, and waits itself before it turns read-only. */
 const LEADERLESS_MS_MAX = 2000;
@@ -32,7 +32,7 @@ export class Availability {
   }
 
   /** The client should now try another peer, while its session lasts. */
-  hasHeldTooLong({ arrival, timeoutMs }: ClientState): boolean {
+  hasHeldTooLong({ arrival, timeoutMs }: ServedClient): boolean {
     return this.#leaderlessMs > (arrival.remote ? Math.min(LEADERLESS_MS_MAX, timeoutMs / 3) : (2 * timeoutMs) / 3);
   }
 }

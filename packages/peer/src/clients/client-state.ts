@@ -1,7 +1,7 @@
-import type { Client } from "@pocketzoo/core";
+import type { TreeClient } from "@pocketzoo/core";
 import type { Identity } from "@pocketzoo/protocol";
-import type { Context } from "@pocketzoo/replication/internals";
 import type { SessionRenewer } from "../sessions/renewer.ts";
+import type { RequestContext } from "../state/tree-preparer.ts";
 
 /** Where a client comes from, as far as the transport can tell. */
 export interface Arrival {
@@ -14,14 +14,14 @@ export interface Arrival {
 }
 
 /** A connection, as the handlers of its requests see it. */
-export interface ClientState extends Client {
+export interface ServedClient extends TreeClient {
   readonly arrival: Arrival;
   /** While "waiting" for a handshake or a reconfig, nothing more is read. */
   state: "new" | "waiting" | "open" | "readOnly" | "closed";
   timeoutMs: number;
   sentCount: number;
   /** What its writes are submitted with. */
-  readonly context: Context;
+  readonly context: RequestContext;
   identify(sessionId: number, identities: readonly Identity[]): void;
   flushIfFull(): void;
   close(): void;

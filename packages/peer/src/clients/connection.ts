@@ -1,9 +1,10 @@
 import { FrameSplitter, type Identity, MarshallingError, Reader, Writer } from "@pocketzoo/protocol";
-import type { Context, Wire, WireListener } from "@pocketzoo/replication/internals";
+import type { Wire, WireListener } from "@pocketzoo/transport";
 import { describeLimit } from "../settings.ts";
+import type { RequestContext } from "../state/tree-preparer.ts";
 import { contextOf } from "../state/tree-preparer.ts";
 import { Admission, type AdmissionParts } from "./admission.ts";
-import type { Arrival, ClientState } from "./client-state.ts";
+import type { Arrival, ServedClient } from "./client-state.ts";
 import { type PipelineParts, RequestPipeline } from "./request-pipeline.ts";
 
 const HANDSHAKE_BYTES_MAX = 1024;
@@ -16,16 +17,16 @@ const REQUESTS_PER_TURN_MAX = 1024;
 export type ConnectionParts = AdmissionParts & PipelineParts & { answerCommand(command: string): string };
 
 /** One client's bytes: reads requests as fast as they can be served, and writes their replies once a turn. */
-export class Connection implements ClientState, WireListener {
+export class ClientConnection implements ServedClient, WireListener {
   readonly connectionId: number;
   readonly arrival: Arrival;
   readonly openedAtMs: number;
   readonly output: Writer = new Writer();
-  state: ClientState["state"] = "new";
+  state: ServedClient["state"] = "new";
   sessionId = 0;
   timeoutMs = 0;
   identities: readonly Identity[];
-  context: Context;
+  context: RequestContext;
   /** A request arrived since the leader was last told. */
   isActive = false;
   receivedCount = 0;
@@ -129,7 +130,7 @@ export class Connection implements ClientState, WireListener {
       return;
     }
     this.flush();
-    if ((this.state as Connection["state"]) === "closed") return;
+    if ((this.state as ClientConnection["state"]) === "closed") return;
     if (isBlocked) this.#parts.scheduler.resumeLater(this);
     const shouldPause = isBlocked && this.#input.unreadBytes > UNREAD_BYTES_HIGH;
     if (shouldPause === this.#isPaused) return;

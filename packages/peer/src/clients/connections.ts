@@ -1,16 +1,17 @@
-import { randomId, type Wire } from "@pocketzoo/replication/internals";
+import type { Wire } from "@pocketzoo/transport";
+import { randomId } from "@pocketzoo/utilities";
 import { RenewalShare } from "../sessions/renewer.ts";
 import { describeLimit } from "../settings.ts";
 import { InternalOpcode, requestFrame } from "../state/internal-opcodes.ts";
 import type { Arrival } from "./client-state.ts";
-import { Connection, type ConnectionParts } from "./connection.ts";
+import { ClientConnection, type ConnectionParts } from "./connection.ts";
 
 const RENEWAL = requestFrame(InternalOpcode.renew);
 
 /** This peer's client connections: their limits, and their timeouts. */
 export class Connections {
   readonly #parts: ConnectionParts;
-  readonly #byId = new Map<number, Connection>();
+  readonly #byId = new Map<number, ClientConnection>();
   readonly #countByHost = new Map<string, number>();
   #lastId: number;
 
@@ -19,7 +20,7 @@ export class Connections {
     this.#lastId = randomId(parts.environment);
   }
 
-  get byId(): ReadonlyMap<number, Connection> {
+  get byId(): ReadonlyMap<number, ClientConnection> {
     return this.#byId;
   }
 
@@ -40,13 +41,13 @@ export class Connections {
       }
       this.#countByHost.set(host, count + 1);
     }
-    const connection: Connection = new Connection(this.#parts, ++this.#lastId, wire, arrival, () =>
+    const connection: ClientConnection = new ClientConnection(this.#parts, ++this.#lastId, wire, arrival, () =>
       this.#remove(connection),
     );
     this.#byId.set(connection.connectionId, connection);
   }
 
-  close(isWanted: (connection: Connection) => boolean = () => true): void {
+  close(isWanted: (connection: ClientConnection) => boolean = () => true): void {
     for (const connection of this.#byId.values()) if (isWanted(connection)) connection.close();
   }
 
@@ -67,16 +68,16 @@ export class Connections {
 
   /** Renews the in-process sessions that have gone without for this share of their timeouts. */
   renew(share: number): void {
-    const { environment, availability, submitter } = this.#parts;
+    const { environment, availability, replicator } = this.#parts;
     if (!availability.isServing) return;
     const nowMs = environment.monotonicMs();
     for (const { arrival, context, sessionId, timeoutMs } of this.#byId.values()) {
       const settle = sessionId === 0 ? undefined : arrival.renewer?.renewal(nowMs, timeoutMs, share);
-      if (settle) submitter.submit(context, { settle }, RENEWAL);
+      if (settle) replicator.submitter.submit(context, { settle }, RENEWAL);
     }
   }
 
-  #remove(connection: Connection): void {
+  #remove(connection: ClientConnection): void {
     this.#byId.delete(connection.connectionId);
     connection.arrival.renewer?.lease.end?.();
     const host = connection.arrival.remote?.host;
@@ -86,7 +87,7 @@ export class Connections {
     else this.#countByHost.set(host, count);
   }
 
-  #isOverdue(connection: Connection, nowMs: number): boolean {
+  #isOverdue(connection: ClientConnection, nowMs: number): boolean {
     const { state, openedAtMs, arrival } = connection;
     const { settings, availability } = this.#parts;
     if (state === "new")

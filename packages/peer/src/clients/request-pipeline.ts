@@ -1,10 +1,10 @@
 import { isLocalOpcode, isWriteOpcode, type Tree } from "@pocketzoo/core";
-import { Opcode, PREFIX_BYTES, Reader } from "@pocketzoo/protocol";
-import type { Environment, Submitter } from "@pocketzoo/replication/internals";
-import type { AuditedRequest, AuditLog } from "../admin/audit-log.ts";
-import type { Waiter } from "../state/tree-machine.ts";
+import { ErrorCode, Opcode, PREFIX_BYTES, Reader } from "@pocketzoo/protocol";
+import type { Environment, Replicator } from "@pocketzoo/replication/internals";
+import type { OutcomeWaiter } from "../state/tree-machine.ts";
 import { ADMINISTRATIVE_OPCODES, type Admission } from "./admission.ts";
-import type { ClientState } from "./client-state.ts";
+import type { AuditedRequest, AuditLog } from "./audit-log.ts";
+import type { ServedClient } from "./client-state.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { TrafficCounters } from "./traffic.ts";
 
@@ -12,10 +12,14 @@ import type { TrafficCounters } from "./traffic.ts";
 const WAITING_READS_MAX = 128;
 /** What a read that may take long counts as, among those. */
 const COSTLY_READ_WEIGHT = 32;
+/** The reply to `exists` is always small. Its request is kept while it waits, so that must be small too. */
+const STAT_READ_WEIGHT = 1 / 16;
+const STAT_READ_BYTES_MAX = 4096;
+const SYNC_PATH_BYTES_MAX = 1024;
 
 export interface PipelineParts {
   readonly machine: { readonly tree: Tree };
-  readonly submitter: Submitter<Waiter>;
+  readonly replicator: Replicator<OutcomeWaiter>;
   readonly scheduler: Scheduler;
   readonly traffic: TrafficCounters;
   readonly audit: AuditLog | undefined;
@@ -27,12 +31,19 @@ function isCheap(opcode: number): boolean {
   return opcode === Opcode.getData || opcode === Opcode.exists || opcode === Opcode.ping;
 }
 
-/** A write on its way, with the reads that came after it and before the next one. */
-class PendingWrite implements Waiter {
+function weightOf(opcode: number, requestBytes: number): number {
+  if (opcode === Opcode.exists && requestBytes <= STAT_READ_BYTES_MAX) return STAT_READ_WEIGHT;
+  return isCheap(opcode) ? 1 : COSTLY_READ_WEIGHT;
+}
+
+/** A write or a sync on its way, with the reads that came after it and before the next one. */
+class Pending implements OutcomeWaiter {
   readonly pipeline: RequestPipeline;
   readonly xid: number;
   reads: Reader[] | undefined;
   audited: AuditedRequest | undefined;
+  /** Set for a sync that takes a round in place of a log entry. Its reply repeats this. */
+  syncBody: Reader | undefined;
   weight = 0;
   firstReadAtMs = 0;
 
@@ -49,17 +60,20 @@ class PendingWrite implements Waiter {
 /**
  * One connection's requests, answered in their order. A read is answered at once unless a write of this connection is
  * pending; then it is answered right after that write applies, before any later one does.
+ *
+ * Invariant: what is pending is all log entries or all rounds, since only then does it settle in order. So a sync behind
+ * a write goes through the log, and a write behind a round waits.
  */
 export class RequestPipeline {
   pendingWrites = 0;
   waitingReads = 0;
   readonly #parts: PipelineParts;
-  readonly #connection: ClientState;
+  readonly #connection: ServedClient;
   readonly #admission: Admission;
-  #lastWrite: PendingWrite | undefined;
+  #lastWrite: Pending | undefined;
   #waitingWeight = 0;
 
-  constructor(parts: PipelineParts, connection: ClientState, admission: Admission) {
+  constructor(parts: PipelineParts, connection: ServedClient, admission: Admission) {
     this.#parts = parts;
     this.#connection = connection;
     this.#admission = admission;
@@ -72,18 +86,24 @@ export class RequestPipeline {
     const opcode = frame.int();
     const { isAdmitted } = this.#admission;
     if (isAdmitted && isLocalOpcode(opcode)) return this.#takeRead(xid, opcode, frame, start);
-    if (isAdmitted && isWriteOpcode(opcode) && this.#isOpen()) return this.#takeWrite(xid, opcode, frame, start);
+    if (isAdmitted && isWriteOpcode(opcode) && this.#isOpen())
+      return (opcode === Opcode.sync && this.#takeSync(xid, frame)) || this.#takeWrite(xid, opcode, frame, start);
     if (this.#lastWrite || (ADMINISTRATIVE_OPCODES.includes(opcode) && this.#parts.audit?.isFull)) return false;
     this.#connection.sentCount++;
     this.#admission.handle(xid, opcode, frame);
     return true;
   }
 
-  settle(tree: Tree, write: PendingWrite): void {
+  settle(tree: Tree, write: Pending): void {
     const connection = this.#connection;
     const client = connection.state === "closed" ? undefined : connection;
+    const { syncBody } = write;
     if (write.audited) this.#parts.audit?.applyNext(write.audited, tree, client, write.xid);
-    else tree.applyNext(client, write.xid);
+    else if (!syncBody) tree.applyNext(client, write.xid);
+    else if (client)
+      tree.reply(client, write.xid, ErrorCode.ok, (output) =>
+        output.raw(syncBody.source, syncBody.offset, syncBody.end),
+      );
     if (!client) return;
     connection.notified();
     this.pendingWrites--;
@@ -110,7 +130,7 @@ export class RequestPipeline {
       return true;
     }
     if (this.#waitingWeight >= WAITING_READS_MAX) return false;
-    const weight = isCheap(opcode) ? 1 : COSTLY_READ_WEIGHT;
+    const weight = weightOf(opcode, frame.end - start);
     this.waitingReads++;
     this.#waitingWeight += weight;
     write.weight += weight;
@@ -120,11 +140,26 @@ export class RequestPipeline {
     return true;
   }
 
-  #takeWrite(xid: number, opcode: number, frame: Reader, start: number): boolean {
-    const { submitter, audit } = this.#parts;
-    if (submitter.isFull || audit?.isFull) return false;
+  /** A body that is not just a short path goes through the log, which checks it and bounds what waits. */
+  #takeSync(xid: number, { source, offset, end }: Reader): boolean {
+    const isPath = end - offset >= PREFIX_BYTES && source.readInt32BE(offset) === end - offset - PREFIX_BYTES;
+    if (!isPath || end - offset > SYNC_PATH_BYTES_MAX || (this.#lastWrite && !this.#lastWrite.syncBody)) return false;
+    const { replicator, machine } = this.#parts;
+    const sync = new Pending(this, xid);
+    sync.syncBody = new Reader(source, offset, end);
+    if (!replicator.sync({ synced: () => sync.settle(machine.tree), abandon: () => this.#connection.close() }))
+      return false;
     this.pendingWrites++;
-    this.#lastWrite = new PendingWrite(this, xid);
+    this.#lastWrite = sync;
+    return true;
+  }
+
+  #takeWrite(xid: number, opcode: number, frame: Reader, start: number): boolean {
+    const { replicator, audit } = this.#parts;
+    const { submitter } = replicator;
+    if (submitter.isFull || audit?.isFull || this.#lastWrite?.syncBody) return false;
+    this.pendingWrites++;
+    this.#lastWrite = new Pending(this, xid);
     if (audit) this.#lastWrite.audited = audit.begin(this.#connection, opcode, frame);
     submitter.submit(this.#connection.context, this.#lastWrite, frame.source, start - PREFIX_BYTES, frame.end);
     return true;

@@ -1,5 +1,3 @@
-import type { Turns } from "@pocketzoo/replication/internals";
-
 /** Then heartbeats, commits and cheap reads get their turn. */
 const COSTLY_READS_MS_PER_TURN = 10;
 
@@ -12,16 +10,12 @@ interface Scheduled {
 export class Scheduler {
   /** Spent since the last turn, by all connections. */
   costlyReadsMs = 0;
-  readonly #turns: Turns;
+  readonly requestTurn: () => void;
   #dirty: Scheduled[] = [];
   readonly #blocked = new Set<Scheduled>();
 
-  constructor(turns: Turns) {
-    this.#turns = turns;
-  }
-
-  requestTurn(): void {
-    this.#turns.request();
+  constructor(requestTurn: () => void) {
+    this.requestTurn = requestTurn;
   }
 
   hasTimeForCostlyRead(): boolean {

@@ -1,4 +1,4 @@
-import { Histogram } from "@pocketzoo/replication/internals";
+import { Histogram } from "@pocketzoo/utilities";
 
 /** What a peer counts of its clients, since it started. */
 export class TrafficCounters {

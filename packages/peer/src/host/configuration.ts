@@ -1,15 +1,17 @@
 import {
-  type Certificates,
-  certificatesOf,
   configureReplica,
-  listeningOn,
   type ReplicaConfiguration,
   type ReplicationSettings,
+} from "@pocketzoo/replication/internals";
+import {
+  type Certificates,
+  certificatesOf,
+  listeningOn,
   renewedCertificates,
-  requireOption,
   requireUsableByServer,
   type TlsOptions,
-} from "@pocketzoo/replication/internals";
+} from "@pocketzoo/transport";
+import { requireOption } from "@pocketzoo/utilities";
 import type { Member } from "@pocketzoo/zab";
 import { DEFAULT_SETTINGS, type Settings } from "../settings.ts";
 import type { ClientAuth, ClientPortOptions, TlsPolicy } from "../worker/options.ts";

@@ -1,15 +1,14 @@
 import { join } from "node:path";
 import type { Client, ClientOptions } from "@pocketzoo/client";
-import { formatAddress, InvalidOptionError, integer } from "@pocketzoo/protocol";
-import { toMember } from "@pocketzoo/replication/internals";
-import { votersOf } from "@pocketzoo/zab";
+import { SiblingRegistry } from "@pocketzoo/replication/internals";
+import { formatAddress, InvalidOptionError, integer } from "@pocketzoo/utilities";
+import type { Member } from "@pocketzoo/zab";
 import { type Configuration, configure } from "./configuration.ts";
 import { LocalClients } from "./local-clients.ts";
 import type { EnsembleOptions } from "./options.ts";
 import { Peer } from "./peer.ts";
-import { SiblingRegistry } from "./sibling-registry.ts";
+import { PeerThread } from "./peer-thread.ts";
 import { validateClientOptions, validateEnsembleOptions } from "./validation.ts";
-import { WorkerHandle } from "./worker-handle.ts";
 
 /** Several peers in this process, linked by MessagePorts. */
 export class Ensemble implements AsyncDisposable {
@@ -20,12 +19,13 @@ export class Ensemble implements AsyncDisposable {
   readonly #clients: LocalClients;
 
   /** @internal Use `startEnsemble`. */
-  constructor(workers: readonly WorkerHandle[]) {
+  constructor(workers: readonly PeerThread[]) {
     this.peers = workers.map((worker) => new Peer(worker));
     this.connectString = connectStringOf(workers);
     this.#clients = new LocalClients(workers);
-    for (const worker of workers) {
-      worker.once("stopping", () => workers.every(({ isStopped }) => isStopped) && void this.#clients.close());
+    const lifecycles = workers.map(({ lifecycle }) => lifecycle);
+    for (const lifecycle of lifecycles) {
+      lifecycle.once("stopping", () => lifecycles.every(({ isStopped }) => isStopped) && void this.#clients.close());
     }
   }
 
@@ -50,9 +50,9 @@ export class Ensemble implements AsyncDisposable {
   }
 }
 
-export function connectStringOf(workers: readonly WorkerHandle[]): string {
+export function connectStringOf(workers: readonly PeerThread[]): string {
   return workers
-    .flatMap(({ configuration, ports: { clientPort: port } }) => {
+    .flatMap(({ lifecycle: { configuration }, ports: { clientPort: port } }) => {
       const host = configuration.clientPorts.plain?.host ?? "0.0.0.0";
       return port === undefined
         ? []
@@ -65,9 +65,9 @@ export function connectStringOf(workers: readonly WorkerHandle[]): string {
 export function configureEnsemble(options: EnsembleOptions): Configuration[] {
   validateEnsembleOptions(options);
   const { size = 3, observers = 0, dataDir, clientPort, secureClientPort } = options;
-  const members = Array.from({ length: size + observers }, (_, index) =>
-    toMember(index + 1, { address: "", role: index < size ? "voter" : "observer" }),
-  );
+  const members = Array.from({ length: size + observers }, (_, index): Member => {
+    return { id: index + 1, role: index < size ? "voter" : "observer", address: "", clientAddress: null };
+  });
   for (const [name, port = 0] of Object.entries({ clientPort, secureClientPort })) {
     integer(0, 65_536 - members.length)(port, `With a port for each of ${members.length} peers, ${name}`);
   }
@@ -89,28 +89,35 @@ export function configureEnsemble(options: EnsembleOptions): Configuration[] {
 export async function startWorkers(
   configurations: readonly Configuration[],
   registry: SiblingRegistry,
-): Promise<WorkerHandle[]> {
-  const starts = configurations.map((configuration) => WorkerHandle.start({ configuration, registry }));
+): Promise<PeerThread[]> {
+  const starts = configurations.map((configuration) => PeerThread.start({ configuration, registry }));
   try {
     const workers = await Promise.all(starts);
     await Promise.all(workers.map(checkSize));
     return workers;
   } catch (error) {
-    await Promise.allSettled(starts.map(async (start) => (await start).stop()));
+    await Promise.allSettled(starts.map(async (start) => (await start).lifecycle.stop()));
     throw error;
   }
 }
 
 /** With another size the stored membership would still rule, and the ensemble would not be the one asked for. */
-async function checkSize(worker: WorkerHandle): Promise<void> {
-  const { settings, directories } = worker.configuration;
-  const stored = votersOf((await worker.call("status", [])).members).length;
-  if (stored === votersOf(settings.members).length) return;
+async function checkSize(worker: PeerThread): Promise<void> {
+  const { settings, directories } = worker.lifecycle.configuration;
+  const stored = voterCount((await worker.status()).members);
+  if (stored === voterCount(settings.members)) return;
   throw new InvalidOptionError(
     `${directories?.dataDir} belongs to an ensemble of size ${stored}. Start it with that size, or restore a backup into a new dataDir.`,
   );
 }
 
+function voterCount(members: readonly Member[]): number {
+  return members.filter(({ role }) => role === "voter").length;
+}
+
+/**
+ * Starts several peers in this process. They stop with it, so this is for trying out replication, not for staying up.
+ */
 export async function startEnsemble(options: EnsembleOptions = {}): Promise<Ensemble> {
   return new Ensemble(await startWorkers(configureEnsemble(options), new SiblingRegistry()));
 }

@@ -1,30 +1,57 @@
+import { EventEmitter } from "node:events";
 import type { Client, ClientOptions, SessionInfo } from "@pocketzoo/client";
-import { abortSignal, text, validateOptions } from "@pocketzoo/protocol";
-import type { Backup, BackupOptions } from "@pocketzoo/replication/internals";
-import { Handle, renewedSecurity, WAIT_RULES, type WaitOptions } from "@pocketzoo/replication/internals";
-import type { Member, PeerId } from "@pocketzoo/zab";
+import type {
+  Backup,
+  BackupOptions,
+  MemberOptions,
+  PeerEvents,
+  PeerStatus,
+  ReplicaControls,
+  WaitOptions,
+} from "@pocketzoo/replication";
+import { Handle, OPTION_RULES, SiblingRegistry } from "@pocketzoo/replication/internals";
+import { emitSafely, validateOptions } from "@pocketzoo/utilities";
+import type { Role } from "@pocketzoo/zab";
 import type { PeerMetrics } from "../admin/metrics.ts";
 import { SUPER } from "../clients/authentication.ts";
 import { formatServerLine } from "../state/server-lines.ts";
 import { configure, renewedClientCertificates } from "./configuration.ts";
-import { backUp } from "./live-backup.ts";
 import { LocalClients } from "./local-clients.ts";
 import type { Credentials, PeerOptions } from "./options.ts";
-import { SiblingRegistry } from "./sibling-registry.ts";
-import type { PeerAccess } from "./thread-handle.ts";
+import { PeerThread } from "./peer-thread.ts";
+import type { RunningPeer } from "./running-peer.ts";
 import { validateClientOptions, validateCredentials, validatePeerOptions } from "./validation.ts";
-import { WorkerHandle } from "./worker-handle.ts";
 
 /** The application's handle on a peer, which runs in worker threads. */
-export class Peer extends Handle {
-  readonly #worker: PeerAccess;
+export class Peer extends EventEmitter<PeerEvents> implements ReplicaControls {
+  readonly #worker: RunningPeer;
+  readonly #handle: Handle;
   readonly #clients: LocalClients;
 
   /** @internal Use `joinEnsemble`, `startPeer` or `startEnsemble`. */
-  constructor(worker: PeerAccess) {
-    super(worker);
+  constructor(worker: RunningPeer) {
+    super();
     this.#worker = worker;
     this.#clients = new LocalClients([worker]);
+    this.#handle = new Handle(worker, {
+      sync: (options) => this.#administer(options, (client) => client.sync("/", options)),
+      reconfigureForVersion2: ({ joining, leaving }, options) =>
+        this.#administer(options, (client) =>
+          client.reconfig({ joining: joining.map(formatServerLine), leaving }, { signal: options.signal }),
+        ),
+      finish: () => this.#clients.close(),
+    })
+      .on("role", (role, state) => emitSafely(this, "role", role, state))
+      .on("error", (error) => emitSafely(this, "error", error))
+      .on("close", (error) => emitSafely(this, "close", error));
+  }
+
+  get id(): number {
+    return this.#handle.id;
+  }
+
+  get role(): Role {
+    return this.#handle.role;
   }
 
   /** The port that TCP clients can reach, if any. */
@@ -44,7 +71,7 @@ export class Peer extends Handle {
 
   /** @internal A session with no identity, not even an address. Undefined if the peer would admit no such client. */
   async connectAnonymously(options: ClientOptions): Promise<Client | undefined> {
-    const { settings, clientPorts } = this.#worker.configuration;
+    const { settings, clientPorts } = this.#worker.lifecycle.configuration;
     const needsCertificate = !clientPorts.plain && clientPorts.secure?.policy.clientAuth === "need";
     if (needsCertificate || settings.authentication.requiredSchemes.length > 0) return undefined;
     return this.#clients.connect(options, []);
@@ -56,7 +83,7 @@ export class Peer extends Handle {
 
   /** The ensemble's sessions, as the super user sees them from this peer. */
   async sessions(options: WaitOptions = {}): Promise<SessionInfo[]> {
-    validateOptions(options, WAIT_RULES);
+    validateOptions(options, OPTION_RULES.wait);
     return this.#administer(options, async (client) =>
       (await client.sessions({ signal: options.signal })).filter(({ id }) => id !== client.session.id),
     );
@@ -64,40 +91,59 @@ export class Peer extends Handle {
 
   /** As `Client.revokeSession`, with no login. */
   async revokeSession(id: bigint, options: WaitOptions = {}): Promise<boolean> {
-    validateOptions(options, WAIT_RULES);
+    validateOptions(options, OPTION_RULES.wait);
     return this.#administer(options, (client) => client.revokeSession(id, { signal: options.signal }));
-  }
-
-  /** Writes a consistent copy of the tree to a new file. With a quorum, it holds every write acknowledged so far. */
-  async backup(path: string, options: BackupOptions = {}): Promise<Backup> {
-    text(path, "The backup's path");
-    validateOptions(options, { signal: abortSignal });
-    return this.#worker.withThread(async (thread) => {
-      if (this.role !== "looking") await this.#administer(options, (client) => client.sync("/", options));
-      return backUp(thread, path, options);
-    });
   }
 
   /** Later connections and links use these, and those that are open stay open. If it rejects, nothing has changed. */
   async updateCredentials(credentials: Credentials): Promise<void> {
     validateCredentials(credentials);
-    const { configuration } = this.#worker;
+    const { configuration } = this.#worker.lifecycle;
     const renewal = {
-      links: await renewedSecurity(configuration, credentials),
+      links: await this.#handle.securityOf(credentials),
       clients: credentials.clientTls && renewedClientCertificates(configuration.clientPorts, credentials.clientTls),
     };
     await this.#worker.withThread((thread) => thread.call("renew", [renewal]));
   }
 
-  /** @internal */
-  protected reconfigure(members: Member[], leaving: PeerId[], options: WaitOptions): Promise<unknown> {
-    const change = members.length > 0 ? { joining: members.map(formatServerLine) } : { leaving };
-    return this.#administer(options, (client) => client.reconfig(change, { signal: options.signal }));
+  ready(options?: WaitOptions): Promise<void> {
+    return this.#handle.ready(options);
   }
 
-  /** @internal */
-  protected finishWork(): Promise<void> {
-    return this.#clients.close();
+  status(): Promise<PeerStatus> {
+    return this.#handle.status();
+  }
+
+  addPeer(id: number, member: string | MemberOptions, options?: WaitOptions): Promise<void> {
+    return this.#handle.addPeer(id, member, options);
+  }
+
+  promotePeer(id: number, options?: WaitOptions): Promise<void> {
+    return this.#handle.promotePeer(id, options);
+  }
+
+  removePeer(id: number, options?: WaitOptions): Promise<void> {
+    return this.#handle.removePeer(id, options);
+  }
+
+  backup(path: string, options?: BackupOptions): Promise<Backup> {
+    return this.#handle.backup(path, options);
+  }
+
+  recover(): Promise<void> {
+    return this.#handle.recover();
+  }
+
+  close(): Promise<void> {
+    return this.#handle.close();
+  }
+
+  leave(): Promise<void> {
+    return this.#handle.leave();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#handle.close();
   }
 
   async #administer<Result>(
@@ -111,10 +157,12 @@ export class Peer extends Handle {
 
 const REGISTRY = new SiblingRegistry();
 
-/** Resolves when the peer runs, quorum or not, so peers may start in any order. */
+/**
+ * Starts one of a fixed list of `peers`, or a peer that is alone. It shares its directory with no other process.
+ * Resolves when the peer runs, quorum or not, so peers may start in any order.
+ */
 export async function startPeer(options: PeerOptions = {}): Promise<Peer> {
   validatePeerOptions(options);
   const configuration = configure(options);
-  const registry = options.peers ? REGISTRY : new SiblingRegistry();
-  return new Peer(await WorkerHandle.start({ configuration, registry }));
+  return new Peer(await PeerThread.start({ configuration, registry: options.peers && REGISTRY }));
 }

@@ -1,4 +1,6 @@
 import { CLIENT_RULES, type ClientOptions, resolveOptions } from "@pocketzoo/client";
+import { OPTION_RULES } from "@pocketzoo/replication/internals";
+import { TLS_RULES } from "@pocketzoo/transport";
 import {
   anything,
   flag,
@@ -12,15 +14,7 @@ import {
   type Rules,
   text,
   validateOptions,
-} from "@pocketzoo/protocol";
-import {
-  BASE_RULES,
-  DISCOVERY_RULES,
-  LINK_CREDENTIAL_RULES,
-  NETWORK_RULES,
-  PEER_LIST_RULES,
-  TLS_RULES,
-} from "@pocketzoo/replication/internals";
+} from "@pocketzoo/utilities";
 import type { CommonOptions, Credentials, EnsembleOptions, JoinOptions, LimitOptions, PeerOptions } from "./options.ts";
 
 const SCHEMES = ["digest", "ip", "sasl", "x509"];
@@ -43,7 +37,7 @@ const LIMITS: Rules<LimitOptions> = {
 };
 
 const COMMON: Rules<CommonOptions> = {
-  ...BASE_RULES,
+  ...OPTION_RULES.base,
   clientPort: port,
   clientHost: text,
   secureClientPort: port,
@@ -85,13 +79,13 @@ const COMMON: Rules<CommonOptions> = {
   limits: object(LIMITS),
 };
 
-const PEER: Rules<PeerOptions> = { ...COMMON, ...PEER_LIST_RULES, ...NETWORK_RULES };
+const PEER: Rules<PeerOptions> = { ...COMMON, ...OPTION_RULES.peerList, ...OPTION_RULES.network };
 
-const JOIN: Rules<JoinOptions> = { ...COMMON, ...NETWORK_RULES, ...DISCOVERY_RULES };
+const JOIN: Rules<JoinOptions> = { ...COMMON, ...OPTION_RULES.network, ...OPTION_RULES.discovery };
 
 const ENSEMBLE: Rules<EnsembleOptions> = { ...COMMON, size: integer(1, 15), observers: integer(0, 15) };
 
-const CREDENTIALS: Rules<Credentials> = { ...LINK_CREDENTIAL_RULES, clientTls: object(TLS_RULES, "key", "cert") };
+const CREDENTIALS: Rules<Credentials> = { ...OPTION_RULES.credentials, clientTls: object(TLS_RULES, "key", "cert") };
 
 export function validateCredentials(credentials: unknown): void {
   validateOptions(credentials, CREDENTIALS);

@@ -1,12 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { flag, InvalidOptionError, isTexts, must, type Rules, validateOptions } from "@pocketzoo/protocol";
 import type { Replica } from "@pocketzoo/replication";
+import { flag, InvalidOptionError, isTexts, must, type Rules, validateOptions } from "@pocketzoo/utilities";
 import type { Peer } from "../host/peer.ts";
 import { arrivedOnLoopback, hasAllowedHost } from "./hosts.ts";
 import { PAGE_POLICY } from "./page/document.ts";
 import { peerView } from "./peer-view.ts";
 import { replicaView } from "./replica-view.ts";
-import { Refusal, type Reply, text } from "./reply.ts";
+import { Refusal, type Reply, textReply } from "./reply.ts";
 import { STOPPED, type View } from "./view.ts";
 
 export interface HttpHandlerOptions {
@@ -43,27 +43,30 @@ export function createHttpHandler(peer: Peer | Replica, options: HttpHandlerOpti
 
   async function route(request: IncomingMessage): Promise<Reply> {
     if (request.method !== "GET" && request.method !== "HEAD") {
-      return { ...text(405, "This handler is read-only: use GET."), headers: { allow: "GET, HEAD" } };
+      return { ...textReply(405, "This handler is read-only: use GET."), headers: { allow: "GET, HEAD" } };
     }
     const [path = "", ...search] = (request.url ?? "/").split("?");
     const name = path.slice(path.lastIndexOf("/") + 1);
-    if (name === "live") return view.ping().then(() => text(200, "live"));
-    if (name === "ready") return (await view.status()).isReady ? text(200, "ready") : text(503, "not ready");
+    if (name === "live") return view.ping().then(() => textReply(200, "live"));
+    if (name === "ready") return (await view.status()).isReady ? textReply(200, "ready") : textReply(503, "not ready");
     if (name !== "" && name !== "metrics") {
-      return text(404, "Not found. Try /metrics, /ready, /live, or a path that ends in / for the status page.");
+      return textReply(404, "Not found. Try /metrics, /ready, /live, or a path that ends in / for the status page.");
     }
     // Scrapers use any host name that their service discovery gives.
     const isScrape = name === "metrics" && !arrivedOnLoopback(request);
     const isAllowed = hasAllowedHost(request, allowedHosts);
     if (!isScrape && !isAllowed) {
-      return text(403, "This host name is not allowed. Use an IP address or localhost, or add it to allowedHosts.");
+      return textReply(
+        403,
+        "This host name is not allowed. Use an IP address or localhost, or add it to allowedHosts.",
+      );
     }
     return name === "metrics" ? view.scrape(isAllowed) : view.page(new URLSearchParams(search.join("?")));
   }
 
   return async (request, response) => {
     const reply = await route(request).catch((error: unknown) =>
-      error instanceof Refusal ? text(error.status, error.message) : text(503, STOPPED),
+      error instanceof Refusal ? textReply(error.status, error.message) : textReply(503, STOPPED),
     );
     if (response.headersSent) return;
     response.writeHead(reply.status, { ...HEADERS, ...reply.headers, "content-type": reply.type }).end(reply.body);

@@ -1,4 +1,4 @@
-import type { MemberStatus, PeerStatus } from "@pocketzoo/replication/internals";
+import type { MemberStatus, PeerStatus } from "@pocketzoo/replication";
 
 export interface Health {
   readonly level: "healthy" | "degraded" | "not ready";

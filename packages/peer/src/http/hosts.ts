@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
-import { isLoopback, withoutBrackets } from "@pocketzoo/protocol";
+import { isLoopback, withoutBrackets } from "@pocketzoo/utilities";
 
 /**
  * Any web site can point its own name at a private address, and its scripts may then read what is served there (DNS

@@ -4,9 +4,10 @@ import { baseName, type Client, NoNodeError, parentPath, type Stat } from "@pock
 import { type Contender, holders } from "@pocketzoo/recipes";
 import { mayHaveHolders } from "@pocketzoo/recipes/internals";
 import { ensembleTimeMs, formatDuration, formatProcess, isJobRecord, summarizeJob } from "@pocketzoo/recipes/overview";
+import { hex } from "@pocketzoo/utilities";
 import { preview } from "./data-preview.ts";
 import type { ContenderRow, HoldersReply, NodeReply, UnchangedReply } from "./page/replies.ts";
-import { hex, json, type Reply, text } from "./reply.ts";
+import { json, type Reply, textReply } from "./reply.ts";
 import { tableOf } from "./table.ts";
 
 /** The protocol cannot read part of a node's data, so above these limits the page has only its size. */
@@ -50,7 +51,8 @@ export const NODE_REPLIES: Readonly<Record<string, NodeReader>> = {
   /** With those that show the text `filter`, starting at `from`. */
   async holders(client, path, query, signal) {
     const { numChildren, dataLength } = await statOf(client, path, signal);
-    if (numChildren > CONTENDERS_READ_MAX) return text(413, 'The queue is too long to show. Use "pocketzoo locks".');
+    if (numChildren > CONTENDERS_READ_MAX)
+      return textReply(413, 'The queue is too long to show. Use "pocketzoo locks".');
     const all = (await holders(client, path, { signal })).filter(({ kind }) => kind !== "foreign");
     const node = dataLength <= PREVIEWED_BYTES_MAX ? await client.get(path, { signal }) : undefined;
     const nowMs = await ensembleTimeMs(client, path, signal);
@@ -67,7 +69,7 @@ export const NODE_REPLIES: Readonly<Record<string, NodeReader>> = {
 
   async download(client, path, _, signal) {
     if ((await statOf(client, path, signal)).dataLength > DOWNLOADED_BYTES_MAX) {
-      return text(413, 'The data is too large to download here. Use "pocketzoo get --raw".');
+      return textReply(413, 'The data is too large to download here. Use "pocketzoo get --raw".');
     }
     const { data } = await client.get(path, { signal });
     const name =

@@ -1,6 +1,5 @@
-import { monotonicMs, wallMs } from "@pocketzoo/protocol";
 import { LATENCY_BOUNDS_MS } from "@pocketzoo/replication";
-import { within } from "@pocketzoo/replication/internals";
+import { monotonicMs, wallMs, within } from "@pocketzoo/utilities";
 import type { Peer } from "../host/peer.ts";
 import { healthOf } from "./health.ts";
 import { NODE_REPLIES } from "./node-replies.ts";

@@ -1,7 +1,7 @@
 import type { Replica } from "@pocketzoo/replication";
 import { healthOf } from "./health.ts";
 import { replicaScrape } from "./prometheus.ts";
-import { text } from "./reply.ts";
+import { textReply } from "./reply.ts";
 import { StatusReader } from "./status-reader.ts";
 import type { View } from "./view.ts";
 
@@ -18,7 +18,7 @@ export function replicaView(replica: Replica): View {
       const members = status.members.map(
         ({ id, role, state, problem }) => `${role} ${id}: ${state}${problem ? `; ${problem}` : ""}`,
       );
-      return text(200, [`${level}: ${summary}`, ...members].join("\n"));
+      return textReply(200, [`${level}: ${summary}`, ...members].join("\n"));
     },
   };
 }

@@ -1,3 +1,4 @@
+import { hex } from "@pocketzoo/utilities";
 export interface Reply {
   readonly status: number;
   readonly type: string;
@@ -15,7 +16,7 @@ export class Refusal extends Error {
   }
 }
 
-export function text(status: number, message: string): Reply {
+export function textReply(status: number, message: string): Reply {
   return { status, type: "text/plain; charset=utf-8", body: `${message}\n` };
 }
 
@@ -25,10 +26,6 @@ export type Unencoded<Value> = Value extends string
   : Value extends object
     ? { readonly [Key in keyof Value]: Unencoded<Value[Key]> }
     : Value;
-
-export function hex(value: bigint): string {
-  return `0x${BigInt.asUintN(64, value).toString(16)}`;
-}
 
 /** Zxids and session ids go out in hexadecimal, as ZooKeeper prints them. The copy drops a status's own `toJSON`. */
 export function json<Value extends object>(value: Unencoded<Value>): Reply {

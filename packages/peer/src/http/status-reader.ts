@@ -1,5 +1,5 @@
-import { clearTimeout, setTimeout } from "@pocketzoo/protocol";
 import type { PeerStatus, ReplicaMetrics } from "@pocketzoo/replication";
+import { clearTimeout, setTimeout } from "@pocketzoo/utilities";
 
 export const ANSWER_TIMEOUT_MS = 5000;
 

@@ -1,6 +1,6 @@
 import { BadArgumentsError, type Client, checkPath, NoAuthError, NoNodeError } from "@pocketzoo/client";
-import { clearTimeout, setTimeout, timeoutSignal } from "@pocketzoo/protocol";
 import { type Overview, overview } from "@pocketzoo/recipes/overview";
+import { clearTimeout, setTimeout, timeoutSignal } from "@pocketzoo/utilities";
 import type { Peer } from "../host/peer.ts";
 import { DOWNLOADED_BYTES_MAX, type NodeReader } from "./node-replies.ts";
 import { Refusal, type Reply } from "./reply.ts";

@@ -5,9 +5,9 @@
  * that has been resumed since has another connection, and no longer matches.
  */
 import { createHash } from "node:crypto";
-import type { Caller, Session, Tree } from "@pocketzoo/core";
+import type { Caller, SessionRecord, Tree } from "@pocketzoo/core";
 import { PASSWORD_BYTES } from "@pocketzoo/protocol";
-import type { Waiter } from "../state/tree-machine.ts";
+import type { OutcomeWaiter } from "../state/tree-machine.ts";
 
 const RANDOM_BYTES = 10;
 
@@ -25,7 +25,7 @@ export function tagPassword(password: Uint8Array, hostId: string, connectionId: 
 }
 
 /** As their own connections, so that the leader refuses to close one that has moved meanwhile. */
-function sessionsOf({ id: hostId, keptSessionIds }: EndedHost, sessions: Iterable<Session>): Caller[] {
+function sessionsOf({ id: hostId, keptSessionIds }: EndedHost, sessions: Iterable<SessionRecord>): Caller[] {
   const kept = new Set(keptSessionIds);
   return [...sessions]
     .filter(
@@ -48,7 +48,7 @@ export class EndedHosts {
   }
 
   /** Called each time that the peer comes to serve, since a snapshot's install drops the outcomes of pending writes. */
-  closeSessions(tree: Tree, submit: (caller: Caller, waiter: Waiter) => void): void {
+  closeSessions(tree: Tree, submit: (caller: Caller, waiter: OutcomeWaiter) => void): void {
     const callers = this.#hosts.flatMap((host) => sessionsOf(host, tree.sessions.values()));
     let openCount = callers.length;
     const finishIfDone = (): void => {

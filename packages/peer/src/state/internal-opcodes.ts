@@ -8,6 +8,8 @@ export const InternalOpcode = {
   renew: -12,
   /** session id: long */
   expire: -13,
+  /** a `MemberChange` in msgpack: buffer. From format 3 on. */
+  changeMembers: -14,
 } as const;
 
 /** A frame like a client's, for a request that the peer makes up. */

@@ -1,5 +1,5 @@
 /** ZooKeeper's way of writing a member: `host:port:electionPort[:role][;[clientHost:]clientPort]`. */
-import { InvalidOptionError, parseAddress } from "@pocketzoo/protocol";
+import { InvalidOptionError, parseAddress } from "@pocketzoo/utilities";
 import type { Member, Membership, PeerId } from "@pocketzoo/zab";
 
 /** Only delimits a host. `parseAddress` checks it. */

@@ -2,17 +2,18 @@
  * The tree as replication's machine. These are stored formats:
  *
  *   a request's context   session id, connection id, identities       the request is a client's frame
- *   a batch's body        outcomes, silences                          see core's outcomes.ts, and sessions/expiry.ts
+ *   a batch's body        outcomes, silences                          see core's outcomes.ts, and expiry.ts
  *   a snapshot's chunk    a slice, in msgpack
  *
  * Silences are pairs of a session id and milliseconds. Format version 1 writes none, and ignores them.
  */
 
 import { type Outcomes, type Tree, TreeLoader } from "@pocketzoo/core";
-import type { Machine, Preparer, SnapshotSink, Term } from "@pocketzoo/replication/internals";
+import { DataDirMismatchError } from "@pocketzoo/replication";
+import type { Machine, Preparer, Term } from "@pocketzoo/replication/internals";
 import { isReplicaChunk } from "@pocketzoo/replication/internals";
-import { DataDirMismatchError, decode, encodeApart } from "@pocketzoo/storage";
-import { counterAfter, counterOf, type Entry, epochOf, type SnapshotSource } from "@pocketzoo/zab";
+import { decode, encodeApart } from "@pocketzoo/transport";
+import type { Entry, SnapshotSink, SnapshotSource, ZxidParts } from "@pocketzoo/zab";
 import { configText } from "./server-lines.ts";
 import { type PreparerHost, TreePreparer } from "./tree-preparer.ts";
 
@@ -23,12 +24,14 @@ function refuseReplicaData(): never {
 }
 
 /** A write that waits for its outcome. */
-export interface Waiter {
+export interface OutcomeWaiter {
   /** Must apply the tree's next outcome, and do so exactly once. */
   settle(tree: Tree): void;
+  /** Called in its place if a snapshot hides the outcome. */
+  abandon?(): void;
 }
 
-export class TreeMachine implements Machine<Waiter> {
+export class TreeMachine implements Machine<OutcomeWaiter> {
   /** A snapshot's install replaces it. */
   tree: Tree;
   readonly #host: PreparerHost | undefined;
@@ -64,28 +67,23 @@ export class TreeMachine implements Machine<Waiter> {
     };
   }
 
-  beginBatch([outcomes, logged]: readonly unknown[], { zxid, previous }: Entry): void {
+  beginBatch([outcomes, logged]: readonly unknown[], _: Entry, first: ZxidParts): void {
     if (!Array.isArray(outcomes)) refuseReplicaData();
     const { tree } = this;
-    const epoch = epochOf(zxid);
-    tree.beginBatch(outcomes as Outcomes, epoch, counterAfter(previous, epoch));
+    tree.beginBatch(outcomes as Outcomes, first.epoch, first.counter);
     // A leader that logs no silences may have heard from any session.
     const silences = (logged as number[] | undefined) ?? [...tree.silences.keys()].flatMap((id) => [id, 0]);
     for (let at = 0; at < silences.length; at += 2)
       tree.applySilence(silences[at] as number, silences[at + 1] as number);
   }
 
-  applyNext(waiter: Waiter | undefined): void {
+  applyNext(waiter: OutcomeWaiter | undefined): void {
     if (waiter) waiter.settle(this.tree);
     else this.tree.applyNext();
   }
 
-  applyMembership({ zxid, membership }: Entry): void {
-    this.tree.applyConfig(
-      epochOf(zxid),
-      counterOf(zxid),
-      membership && !membership.goal ? configText(membership) : undefined,
-    );
+  applyMembership({ membership }: Entry, { epoch, counter }: ZxidParts): void {
+    this.tree.applyConfig(epoch, counter, membership && !membership.goal ? configText(membership) : undefined);
   }
 
   prepare(term: Term): Preparer {

@@ -1,20 +1,21 @@
 import { timingSafeEqual } from "node:crypto";
-import { type Caller, Planner, type Session, type Tree } from "@pocketzoo/core";
+import { type Caller, Planner, type SessionRecord, type Tree } from "@pocketzoo/core";
 import { CONFIG_PATH, ErrorCode, type Identity, Opcode, Permission, Reader } from "@pocketzoo/protocol";
-import type { Context, Environment, Hint, Preparer, Submission, Term } from "@pocketzoo/replication/internals";
-import { counterOf, epochOf, type Zxid } from "@pocketzoo/zab";
-import { SessionExpiry } from "../sessions/expiry.ts";
-import { isRevoked, REVOKED_CONNECTION_ID } from "../sessions/revocation.ts";
+import type { Environment, Preparer, Submission, Term } from "@pocketzoo/replication/internals";
+import { decode } from "@pocketzoo/transport";
+import type { MemberChange, ZxidParts } from "@pocketzoo/zab";
 import type { Settings } from "../settings.ts";
+import { SessionExpiry } from "./expiry.ts";
 import { InternalOpcode } from "./internal-opcodes.ts";
-import { readGoal } from "./reconfig-request.ts";
+import { REFUSAL_CODES, readChange } from "./reconfig-request.ts";
+import { isRevoked, REVOKED_CONNECTION_ID } from "./revocation.ts";
 
 const XID_BYTES = 4;
 /** Matches no session. */
 const NO_PASSWORD = Buffer.alloc(0);
 
 export interface PreparerHost {
-  readonly settings: Pick<Settings, "members" | "sweepIntervalMs">;
+  readonly settings: Pick<Settings, "sweepIntervalMs">;
   readonly environment: Pick<Environment, "wallMs" | "log">;
 }
 
@@ -27,9 +28,14 @@ function nextRequest(frames: Reader, body: Reader): number {
   return body.reset(frames.source, frames.skip(frames.int()) + XID_BYTES, frames.offset).int();
 }
 
-export function contextOf({ sessionId, connectionId, identities }: Caller): Context {
+export type RequestContext = readonly [sessionId: number, connectionId: number, identities: readonly Identity[]];
+
+export function contextOf({ sessionId, connectionId, identities }: Caller): RequestContext {
   return [sessionId, connectionId, identities];
 }
+
+/** For a request that the peer makes on its own account. */
+export const NO_SESSION: RequestContext = [0, 0, []];
 
 /**
  * The leader's side of the tree, for one term. It turns each request into one outcome: a peer's own requests and
@@ -43,9 +49,9 @@ export class TreePreparer implements Preparer {
   readonly #expiry: SessionExpiry;
   /** Sessions to revoke, because they are from another history. */
   readonly #outdated = new Set<number>();
-  #firstZxid: Zxid = 0n;
+  #firstZxid: ZxidParts = { epoch: 0, counter: 0 };
   /** In the latest batch that deleted ephemerals of closed sessions. One such at a time leaves room for clients. */
-  #orphansZxid: Zxid = 0n;
+  #orphansZxid: ZxidParts = this.#firstZxid;
   #sinceSweepMs = 0;
 
   constructor(tree: Tree, term: Term, host: PreparerHost) {
@@ -74,14 +80,14 @@ export class TreePreparer implements Preparer {
     this.#sinceSweepMs += elapsedMs;
   }
 
-  receive({ sessionIds }: Hint): void {
+  noteActivity(sessionIds: readonly number[]): void {
     for (const id of sessionIds) this.#expiry.touch(id);
   }
 
-  begin(firstZxid: Zxid, bytesMax: number): void {
+  begin(firstZxid: ZxidParts, bytesMax: number): void {
     this.#firstZxid = firstZxid;
     this.#planner.bytesMax = bytesMax;
-    this.#planner.begin(epochOf(firstZxid), counterOf(firstZxid), this.#host.environment.wallMs());
+    this.#planner.begin(firstZxid.epoch, firstZxid.counter, this.#host.environment.wallMs());
   }
 
   add({ runs, requests }: Submission): void {
@@ -94,13 +100,6 @@ export class TreePreparer implements Preparer {
         this.#plan(caller, nextRequest(frames, body), body);
       }
     }
-  }
-
-  canWait({ requests }: Submission): boolean {
-    const frames = new Reader(requests);
-    const body = new Reader();
-    while (frames.remaining > 0) if (!this.#planner.canWait(nextRequest(frames, body), body)) return false;
-    return true;
   }
 
   addOwn(countMax: number): number {
@@ -133,9 +132,7 @@ export class TreePreparer implements Preparer {
   }
 
   get #areOrphansDue(): boolean {
-    return (
-      this.#planner.hasOrphans && this.#tree.state.hasApplied(epochOf(this.#orphansZxid), counterOf(this.#orphansZxid))
-    );
+    return this.#planner.hasOrphans && this.#tree.state.hasApplied(this.#orphansZxid.epoch, this.#orphansZxid.counter);
   }
 
   get #isSweepDue(): boolean {
@@ -153,6 +150,9 @@ export class TreePreparer implements Preparer {
         break;
       case InternalOpcode.expire:
         planner.expireSession(body.longAsNumber());
+        break;
+      case InternalOpcode.changeMembers:
+        planner.answerWith(this.#changeMembers(decode(body.buffer() as Buffer), ErrorCode.ok));
         break;
       case Opcode.revokeSession:
         this.#planRevocation(caller, body.longAsNumber());
@@ -197,21 +197,23 @@ export class TreePreparer implements Preparer {
     this.#revoke(session, { by: hexOf(caller.sessionId) });
   }
 
-  #revoke({ id, timeoutMs, password }: Session, fields: Record<string, string>): void {
+  #revoke({ id, timeoutMs, password }: SessionRecord, fields: Record<string, string>): void {
     this.#planner.resumeSession(id, REVOKED_CONNECTION_ID, timeoutMs, password);
     this.#expiry.revoking(id);
     this.#host.environment.log("info", "Revoking a session", { session: hexOf(id), ...fields });
   }
 
-  /** In ZooKeeper's order, where the ACL comes last. */
   #acceptReconfig(authorization: ErrorCode, body: Reader): ErrorCode {
     if (authorization !== ErrorCode.ok && authorization !== ErrorCode.noAuth) return authorization;
-    const goal = readGoal(body, this.#term.membership, this.#host.settings.members);
-    if (typeof goal === "number") return goal;
-    const problem = this.#term.reconfigurationProblem(goal);
-    if (problem === "automatic") return ErrorCode.reconfigDisabled;
-    if (problem) return problem === "in progress" ? ErrorCode.reconfigInProgress : ErrorCode.newConfigNoQuorum;
-    if (authorization === ErrorCode.ok) this.#term.reconfigure(goal);
+    const change = readChange(body, this.#term.membership);
+    return typeof change === "number" ? change : this.#changeMembers(change, authorization);
+  }
+
+  /** In ZooKeeper's order, where the ACL comes last. */
+  #changeMembers(change: MemberChange, authorization: ErrorCode): ErrorCode {
+    const refusal = this.#term.refusalOf(change);
+    if (refusal) return REFUSAL_CODES.get(refusal) ?? ErrorCode.badArguments;
+    if (authorization === ErrorCode.ok) this.#term.reconfigure(change);
     return authorization;
   }
 

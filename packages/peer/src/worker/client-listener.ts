@@ -1,15 +1,9 @@
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import type { Identity } from "@pocketzoo/protocol";
-import {
-  type Certificates,
-  type DiscoverySettings,
-  type Environment,
-  type Listening,
-  listen,
-  SocketWire,
-  type Wire,
-} from "@pocketzoo/replication/internals";
+import type { Environment } from "@pocketzoo/replication/internals";
+import { type Certificates, type Listening, listen, SocketWire, type Wire } from "@pocketzoo/transport";
 import type { Arrival } from "../clients/client-state.ts";
+import type { Settings } from "../settings.ts";
 import { type ClientLimits, describeLimit } from "../settings.ts";
 import type { ClientPortOptions, Ports } from "./options.ts";
 
@@ -68,7 +62,10 @@ export class ClientListener {
 }
 
 /** What a member lists in /zookeeper/config: its plain port if it has one. A wildcard host is left for the peer's own. */
-export function advertised({ plain, secure }: ClientPortOptions, ports: Ports): DiscoverySettings["clients"] {
+export function advertised(
+  { plain, secure }: ClientPortOptions,
+  ports: Ports,
+): NonNullable<Settings["discovery"]>["clients"] {
   const { host } = plain ?? secure ?? {};
   const port = ports.clientPort ?? ports.secureClientPort;
   return port === undefined ? null : { host: host === "0.0.0.0" || host === "::" ? undefined : host, port };

@@ -1,7 +1,7 @@
 /** Loaded only by a peer that serves clients over TLS, since node:tls costs memory and start-up time. */
 import { createServer, type Server, type TLSSocket } from "node:tls";
 import type { Identity } from "@pocketzoo/protocol";
-import type { Certificates } from "@pocketzoo/replication/internals";
+import type { Certificates } from "@pocketzoo/transport";
 import type { TlsPolicy } from "./options.ts";
 
 export function createClientServer(

@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { arch, hostname, release, type } from "node:os";
 import { join } from "node:path";
-import { monotonicMs } from "@pocketzoo/protocol";
-import type { Directories, Storage } from "@pocketzoo/replication/internals";
+import type { RuntimeBoot } from "@pocketzoo/replication/internals";
+import { monotonicMs } from "@pocketzoo/utilities";
 import type { HostFacts, HostTopic } from "../admin/peer-view.ts";
 import type { Ports } from "./options.ts";
 
 /** Gathers one topic at a time, so that a monitor's regular `mntr` never waits for the disk. */
-export function hostDescriber(ports: Ports, storage: Storage): (topic: HostTopic) => HostFacts {
+export function hostDescriber(ports: Ports, storage: RuntimeBoot["storage"]): (topic: HostTopic) => HostFacts {
   const startedAtMs = monotonicMs();
   const describers: Record<HostTopic, () => HostFacts> = {
     ports: () => ({ clientPort: ports.clientPort ?? -1, secureClientPort: ports.secureClientPort ?? -1 }),
@@ -31,7 +31,7 @@ export function hostDescriber(ports: Ports, storage: Storage): (topic: HostTopic
   };
 }
 
-function describeDirectories({ dataDir, dataLogDir }: Directories): HostFacts {
+function describeDirectories({ dataDir, dataLogDir }: Record<"dataDir" | "dataLogDir", string>): HostFacts {
   return { dataDir, dataDirSize: bytesIn(dataDir), dataLogDir, dataLogSize: bytesIn(dataLogDir) };
 }
 

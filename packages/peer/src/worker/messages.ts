@@ -1,35 +1,22 @@
 /** What the application's thread and the peer's worker say to each other. */
+
 import type { MessagePort } from "node:worker_threads";
 import type { Identity } from "@pocketzoo/protocol";
-import type {
-  Failure,
-  LinkOptions,
-  LogFields,
-  LogLevel,
-  PeerState,
-  ProcessShare,
-  Sibling,
-  Storage,
-} from "@pocketzoo/replication/internals";
-import type { AuditBatch } from "../admin/audit-log.ts";
+import type { RuntimeBoot, RuntimeReport } from "@pocketzoo/replication/internals";
+import type { Failure } from "@pocketzoo/utilities";
+import type { AuditBatch } from "../clients/audit-log.ts";
 import type { EndedHost } from "../sessions/ended-hosts.ts";
 import type { Settings } from "../settings.ts";
 import type { RelayTarget } from "./attach/greeting.ts";
 import type { Calls } from "./calls.ts";
 import type { AttachPoint, ClientPortOptions, Ports, Renewal } from "./options.ts";
 
-export interface PeerBoot {
+export interface PeerBoot extends RuntimeBoot {
   readonly settings: Settings;
-  readonly links: LinkOptions;
   readonly clientPorts: ClientPortOptions;
-  /** A function runs on the application's thread. */
-  readonly discover: readonly string[] | "function" | undefined;
-  readonly storage: Storage;
-  readonly share: ProcessShare;
-  readonly siblings: readonly Sibling[];
+  readonly siblings: readonly Parameters<Calls["addSibling"]>[0][];
   /** For a `PortMultiplexer` of `LocalSession`s. */
   readonly sessions: MessagePort;
-  readonly isLogging: boolean;
   readonly isAuditing: boolean;
   readonly hostId: string | undefined;
   readonly endedHosts: readonly EndedHost[];
@@ -60,11 +47,8 @@ export interface Call {
 }
 
 export type ToHost =
+  | RuntimeReport
   | ({ readonly type: "started" } & Ports)
-  | { readonly type: "state"; readonly state: PeerState }
   | { readonly type: "renewed"; readonly renewal: Renewal }
-  | { readonly type: "log"; readonly level: LogLevel; readonly message: string; readonly fields: LogFields | undefined }
-  | { readonly type: "discover" }
   | ({ readonly type: "audit" } & AuditBatch)
-  | { readonly type: "result"; readonly id: number; readonly value?: unknown; readonly failure?: Failure }
-  | { readonly type: "failed"; readonly failure: Failure };
+  | { readonly type: "result"; readonly id: number; readonly value?: unknown; readonly failure?: Failure };

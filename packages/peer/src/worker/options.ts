@@ -1,4 +1,5 @@
-import type { Certificates, LinkSecurity, Listening } from "@pocketzoo/replication/internals";
+import type { LinkSecurity } from "@pocketzoo/replication/internals";
+import type { Certificates, Listening } from "@pocketzoo/transport";
 
 export type ClientAuth = "need" | "want" | "none";
 
@@ -26,7 +27,7 @@ export interface Ports {
 /** Credentials that replace those of the start. What is null or undefined stays. */
 export interface Renewal {
   readonly links: LinkSecurity;
-  readonly clients: Certificates | undefined;
+  readonly clients?: Certificates | undefined;
 }
 
 /** The socket on which a peer's worker serves the others that use its directory. */

@@ -2,17 +2,18 @@
 
 import { randomBytes } from "node:crypto";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
-import { type Identity, monotonicMs } from "@pocketzoo/protocol";
-import { PortMultiplexer, Runtime, toFailure, type Wire } from "@pocketzoo/replication/internals";
-import { AuditLog } from "../admin/audit-log.ts";
+import type { Identity } from "@pocketzoo/protocol";
+import { ReplicaRuntime, toFailure } from "@pocketzoo/replication/internals";
+import { PortMultiplexer, type Wire } from "@pocketzoo/transport";
+import { monotonicMs } from "@pocketzoo/utilities";
+import { AuditLog } from "../clients/audit-log.ts";
 import { PeerLogic } from "../peer-logic.ts";
 import { type Lease, SessionRenewer } from "../sessions/renewer.ts";
 import { answer } from "./answer.ts";
 import { AttachServer } from "./attach/attach-server.ts";
 import { relay } from "./attach/relay.ts";
-import { Calls } from "./calls.ts";
+import { peerCalls } from "./calls.ts";
 import { advertised, ClientListener } from "./client-listener.ts";
-import { HostDiscovery } from "./host-discovery.ts";
 import { hostDescriber } from "./host-facts.ts";
 import type { Call, LocalSession, PeerBoot, RelayBoot, ToHost } from "./messages.ts";
 import { SharedLease } from "./shared-lease.ts";
@@ -30,20 +31,15 @@ function fail(error: unknown): void {
 }
 
 async function run(boot: PeerBoot): Promise<void> {
-  const { storage, share, discover, hostId, endedHosts } = boot;
-  const hostDiscovery = new HostDiscovery(() => post({ type: "discover" }));
+  const { storage, hostId, endedHosts } = boot;
   const attachServer = new AttachServer();
   const announce = (message: ToHost): void => {
     post(message);
     attachServer.announce(message);
   };
-  const runtime = new Runtime({
-    storage,
-    share,
-    discover: discover === "function" ? () => hostDiscovery.ask() : discover && (async () => discover),
+  const runtime = new ReplicaRuntime(boot, {
     stateBytesMax: boot.settings.treeBytesMax,
-    log: boot.isLogging ? (level, message, fields) => post({ type: "log", level, message, fields }) : undefined,
-    stateChanged: () => announce({ type: "state", state: logic.state }),
+    report: (report) => (report.type === "state" ? announce(report) : post(report)),
     fail,
   });
   const { disk, environment, network } = runtime;
@@ -72,13 +68,12 @@ async function run(boot: PeerBoot): Promise<void> {
   new PortMultiplexer<LocalSession>(boot.sessions, {
     accept: (wire, { lease, identities }) => acceptSession(wire, new SharedLease(lease), identities, hostId),
   });
-  const calls = new Calls(logic, runtime, listener, {
+  const calls = peerCalls(runtime.callsOf(logic), logic, listener, {
     renewed: (renewal) => announce({ type: "renewed", renewal }),
-    discovered: (answer) => hostDiscovery.answer(answer),
     passOn: () => attachServer.passOn(),
   });
   if (boot.attachPoint)
-    await attachServer.open(boot.attachPoint, { calls, acceptSession, ports, state: () => logic.state });
+    await attachServer.open(boot.attachPoint, { calls, acceptSession, ports, state: () => logic.replicator.state });
   post({ type: "started", ...ports });
   runtime.start(logic, recovery.layout);
   host.on("message", (call: Call) => answer(calls, call, post));

@@ -1,4 +1,4 @@
-import { processClockMs, wallMs } from "@pocketzoo/protocol";
+import { processClockMs, wallMs } from "@pocketzoo/utilities";
 import type { Lease } from "../sessions/renewer.ts";
 
 const MONOTONIC = 0;

@@ -28,9 +28,9 @@ export const FIND_EXTENSION_PATH = "pocketzoo:extensions:2";
 export interface NodeQuery {
   readonly isEphemeral: boolean;
   readonly name: string;
-  /** How its data starts. */
+  /** How the node's data starts. */
   readonly dataPrefix: string;
-  /** Its parent is one of these. */
+  /** The node's parent is one of these. */
   readonly parents: readonly string[];
 }
 

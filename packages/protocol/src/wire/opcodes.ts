@@ -27,18 +27,18 @@ export const Opcode = {
   setWatches2: 105,
   addWatch: 106,
   whoAmI: 107,
-  /** Pocketzoo's own: see extensions.ts. */
+  /** These opcodes are Pocketzoo's own: see extensions.ts. */
   listChildren: 1001,
   openFeed: 1002,
   readFeed: 1003,
   closeFeed: 1004,
   findNodes: 1005,
-  /** Never sent by a client: the connect request implies it. */
+  /** A client never sends this opcode: the connect request implies it. */
   createSession: -10,
   closeSession: -11,
-  /** Pocketzoo's own. The id that the page starts above: long */
+  /** This opcode is Pocketzoo's own. Its body is the id that the page starts above, as a long. */
   listSessions: 1101,
-  /** Pocketzoo's own. The session's id: long */
+  /** This opcode is Pocketzoo's own. Its body is the session's id, as a long. */
   revokeSession: 1102,
   /** Marks a failed item, and the end of the list, in a multi. */
   error: -1,

@@ -30,19 +30,22 @@ export function pathProblem(path: string): string | undefined {
   return undefined;
 }
 
+/** The path without its last name. */
 export function parentPath(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
 
+/** The last name in a path. */
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 
+/** Joins a path and a child's name. */
 export function childPath(parent: string, name: string): string {
   return parent === "/" ? `/${name}` : `${parent}/${name}`;
 }
 
-/** 0 for `root` itself, and 1 for its child. The path must be in its subtree. */
+/** The depth is 0 for `root` itself, and 1 for its child. The path must be in its subtree. */
 export function levelsBelow(root: string, path: string): number {
   let levels = 0;
   for (let at = path; at.length > root.length; at = parentPath(at)) levels++;

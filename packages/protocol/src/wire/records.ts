@@ -1,24 +1,32 @@
-import { InvalidOptionError } from "../errors.ts";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { intAt, type Reader } from "./reader.ts";
 import type { Writer } from "./writer.ts";
 
+/** A node's versions and times. */
 export interface Stat {
+  /** The write that created the node. */
   czxid: bigint;
+  /** The write that last set its data. */
   mzxid: bigint;
-  /** Milliseconds since 1970, by the leader's clock. */
+  /** When it was created, in milliseconds since 1970, by the leader's clock. */
   ctime: number;
+  /** When its data was last set. */
   mtime: number;
+  /** How often its data has been set. */
   version: number;
+  /** How often its list of children has changed. */
   cversion: number;
+  /** How often its ACL has been set. */
   aversion: number;
   /** The owning session's id, or 0 for a node that is not ephemeral. */
   ephemeralOwner: bigint;
   dataLength: number;
   numChildren: number;
+  /** The write that last changed its list of children. */
   pzxid: bigint;
 }
 
-/** In the wire format. */
+/** The size of a Stat in the wire format. */
 export const STAT_BYTES = 68;
 
 /** Copying a Stat here and reading it through a view is quicker than assembling each field from bytes. */
@@ -43,9 +51,11 @@ export function readStat(reader: Reader): Stat {
   };
 }
 
+/** The bits to add up for an `AclEntry`. */
 export const Permission = { read: 1, write: 2, create: 4, delete: 8, admin: 16, all: 31 } as const;
 
 export interface Identity {
+  /** `world`, `auth`, `digest`, `ip`, `sasl` or `x509`. */
   readonly scheme: string;
   readonly id: string;
 }
@@ -55,8 +65,10 @@ export interface AclEntry extends Identity {
   readonly permissions: number;
 }
 
+/** Who may do what with a node. */
 export type Acl = readonly AclEntry[];
 
+/** Everything, for everyone. */
 export const OPEN_ACL: Acl = [{ permissions: Permission.all, scheme: "world", id: "anyone" }];
 
 /** Null reads as empty, here and in the strings: kazoo sends empty strings as null. */

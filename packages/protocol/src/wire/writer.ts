@@ -25,7 +25,7 @@ export class Writer {
     return this.#end - this.#start;
   }
 
-  /** For filling what `reserve` returns. Any later write may replace it. */
+  /** The view in which to fill what `reserve` returns. Any later write may replace it. */
   get view(): DataView {
     return this.#view;
   }
@@ -140,7 +140,7 @@ export class Writer {
     return bits <= 0x7f;
   }
 
-  /** May replace the block, so call it before reading `#block` or `#view`. */
+  /** This method may replace the block, so call it before reading `#block` or `#view`. */
   #claim(length: number): number {
     if (this.#end + length > this.#block.length) this.#grow(length);
     const at = this.#end;

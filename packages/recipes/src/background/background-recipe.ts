@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
-import { ClientClosedError, emitSafely, ignore, onAbort, sleep } from "@pocketzoo/client";
+import { ClientClosedError, sleep } from "@pocketzoo/client";
+import { emitSafely, ignore, onAbort } from "@pocketzoo/utilities";
 import { type Coordinator, checkCoordinator } from "../common/coordinator.ts";
 import { awaitCleanUp } from "../common/retry.ts";
 import { RecipeClosedError } from "../errors.ts";

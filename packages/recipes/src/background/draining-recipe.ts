@@ -1,10 +1,10 @@
-import { integer, onAbort, type Rules } from "@pocketzoo/client";
+import { integer, onAbort, type Rules } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { RecipeClosedError, TaskTimeoutError } from "../errors.ts";
 import { BackgroundRecipe, type EventMap, type FailureEvents } from "./background-recipe.ts";
 
 export interface DrainOptions {
-  /** How long `close()` lets running tasks go on. Default 20,000. */
+  /** How long `close()` waits for running tasks. It then emits `failure`, and ends their grants. Default 20,000. */
   readonly closeTimeoutMs?: number | undefined;
 }
 

@@ -7,6 +7,7 @@ export async function raiseBarrier(zk: Coordinator, path: string, options?: Wait
   return ensure(zk, path, checkOptions(options).signal);
 }
 
+/** Lets everyone pass who waits in `passBarrier`. */
 export async function lowerBarrier(zk: Coordinator, path: string, options?: WaitOptions): Promise<void> {
   const { signal } = checkOptions(options);
   return retry(zk, signal, () => zk.delete(path, { signal }).catch(unlessMissing));

@@ -1,13 +1,5 @@
-import {
-  abortable,
-  abortSignal,
-  anything,
-  checkInteger,
-  checkOptions,
-  checkPath,
-  type Rules,
-  type WaitOptions,
-} from "@pocketzoo/client";
+import { checkOptions, checkPath, type WaitOptions } from "@pocketzoo/client";
+import { abortable, abortSignal, anything, checkInteger, type Rules } from "@pocketzoo/utilities";
 import { type Coordinator, randomTag } from "../common/coordinator.ts";
 import { contend } from "../wait-queue/queue-node.ts";
 import { BARRIER_MEMBER } from "../wait-queue/roles.ts";
@@ -17,7 +9,7 @@ import { awaitDepartures, awaitRound } from "./rounds.ts";
 const SIZE_MAX = 5_000;
 
 export interface BarrierOptions extends WaitOptions {
-  /** How many start and finish together. */
+  /** How many start and finish together. At most 5,000. */
   readonly size: number;
 }
 
@@ -33,7 +25,10 @@ export interface Round extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-/** Resolves once `size` members have arrived. Later arrivals form the next round, so the path can be used again at once. */
+/**
+ * Resolves once `size` members have arrived. Later arrivals form the next round, so the path can be used again at once.
+ * A member that dies is not replaced, and the others are not told.
+ */
 export async function enterBarrier(zk: Coordinator, path: string, options: BarrierOptions): Promise<Round> {
   checkPath(path);
   checkOptions(options, BARRIER_RULES);

@@ -9,11 +9,11 @@
 import { BadVersionError, childPath, type Operation, type ReadOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { listChildren, mapInBatches, retry, unlessMissing, watchUntil } from "../common/retry.ts";
+import { detached, parseName } from "../common/sequence.ts";
 import { countBefore, sequenceOf } from "../wait-queue/listing.ts";
 import { ListingCache } from "../wait-queue/listing-cache.ts";
 import type { QueueNode } from "../wait-queue/queue-node.ts";
 import { BARRIER_MEMBER } from "../wait-queue/roles.ts";
-import { detached, parseName } from "../wait-queue/sequence.ts";
 
 interface Member {
   readonly path: string;

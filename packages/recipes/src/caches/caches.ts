@@ -9,7 +9,13 @@ export interface CachedNode {
   readonly stat: Stat;
 }
 
-/** Nodes that can be read without waiting. It trails the ensemble, and catches up after any disconnection. */
+/**
+ * Nodes that can be read without waiting. It trails the ensemble, and catches up after any disconnection.
+ *
+ * It never shows part of a multi, and listeners run once a whole batch is in the cache. After a reset it keeps its old
+ * nodes until it has read them all again, and reports only the differences. Nodes that the client may not read are
+ * absent, with their descendants. On Apache ZooKeeper it may skip values or show part of a multi.
+ */
 export class NodeCache extends SubtreeCache<CachedNode> {
   static async open(zk: Coordinator, path: string, extent: Extent, options?: WaitOptions): Promise<NodeCache> {
     const { signal } = checkOptions(options);

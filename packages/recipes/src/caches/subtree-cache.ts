@@ -11,7 +11,7 @@ export interface MirrorEvents<Item> extends FailureEvents {
   added: [item: Item];
   updated: [item: Item, previous: Item];
   removed: [item: Item];
-  /** Follows each batch of the three above. */
+  /** Follows each batch of `added`, `updated` and `removed`. */
   changed: [];
 }
 

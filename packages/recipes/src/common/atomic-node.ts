@@ -1,5 +1,4 @@
 import {
-  abortable,
   BadVersionError,
   type Data,
   type NodeData,
@@ -7,6 +6,7 @@ import {
   type Operation,
   type RequestError,
 } from "@pocketzoo/client";
+import { abortable } from "@pocketzoo/utilities";
 import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 import { commitOnce } from "./exactly-once.ts";
 import { pace } from "./pacing.ts";

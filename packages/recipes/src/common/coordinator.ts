@@ -1,4 +1,5 @@
-import { type Client, InvalidOptionError, type Session } from "@pocketzoo/client";
+import type { Client, Session } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 
 /** What the recipes need of a client. Anything of this shape will do, such as a client from another copy of the package. */
 export type Coordinator = Pick<
@@ -7,6 +8,7 @@ export type Coordinator = Pick<
   | "session"
   | "connected"
   | "create"
+  | "createWithStat"
   | "delete"
   | "get"
   | "set"
@@ -29,9 +31,16 @@ export function checkCoordinator(zk: Coordinator): Coordinator {
   );
 }
 
+const HALF_TAG_LENGTH = 5;
+const HALF_TAG_VALUES = 36 ** HALF_TAG_LENGTH;
+
 /** Letters and digits that tell a node from the others of its session. */
 export function randomTag(zk: Coordinator): string {
-  return Math.floor(zk.runtime.random() * 2 ** 52).toString(36);
+  // In halves, since a small integer is written many times faster than a large one.
+  const bits = zk.runtime.random() * HALF_TAG_VALUES;
+  const high = Math.floor(bits);
+  const low = Math.floor((bits - high) * HALF_TAG_VALUES);
+  return high.toString(36) + low.toString(36).padStart(HALF_TAG_LENGTH, "0");
 }
 
 /** Letters and digits that no other node's name will ever contain. */

@@ -1,4 +1,5 @@
-import { abortable, childPath, ignore, type Operation, type Session } from "@pocketzoo/client";
+import { childPath, type Operation, type Session } from "@pocketzoo/client";
+import { abortable, ignore } from "@pocketzoo/utilities";
 import { OutcomeUnknownError } from "../errors.ts";
 import { type Coordinator, uniqueTag } from "./coordinator.ts";
 import { isTransient, retry } from "./retry.ts";
@@ -10,7 +11,7 @@ import { isTransient, retry } from "./retry.ts";
 export async function writeOnce<Result>(
   zk: Coordinator,
   session: Session,
-  signal: AbortSignal | undefined,
+  signal: Pick<AbortSignal, "throwIfAborted"> | undefined,
   write: () => Promise<Result>,
   lookUp: () => Promise<Result | undefined>,
 ): Promise<Result> {

@@ -1,4 +1,4 @@
-import { abortable } from "@pocketzoo/client";
+import { abortable } from "@pocketzoo/utilities";
 import { batching } from "./batching.ts";
 import type { Coordinator } from "./coordinator.ts";
 import { retry } from "./retry.ts";

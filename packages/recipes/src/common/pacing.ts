@@ -1,7 +1,7 @@
 import { sleep } from "@pocketzoo/client";
 import type { Coordinator } from "./coordinator.ts";
 
-const STEPS_PER_TICK = 64;
+const STEPS_PER_TICK = 256;
 
 interface Pace {
   stepCount: number;

@@ -1,10 +1,8 @@
 import {
-  abortable,
   ConnectionLossError,
   NodeExistsError,
   NoNodeError,
   NotReadOnlyError,
-  onAbort,
   type ReadOptions,
   SessionExpiredError,
   SessionMovedError,
@@ -14,6 +12,7 @@ import {
   UnknownSessionError,
   type WatchEvent,
 } from "@pocketzoo/client";
+import { abortable, onAbort } from "@pocketzoo/utilities";
 import { type Coordinator, checkCoordinator } from "./coordinator.ts";
 
 const PAUSE_MS_MAX = 100;
@@ -141,6 +140,15 @@ export async function mapInBatches<Item, Result>(
 export function awaitCleanUp(zk: Coordinator, cleanUp: Promise<unknown>): Promise<void> {
   return new Promise((resolve, reject) => {
     const cancel = zk.runtime.setTimer(zk.session.timeoutMs, resolve);
-    cleanUp.then(() => resolve(), reject).then(cancel);
+    cleanUp.then(
+      () => {
+        cancel();
+        resolve();
+      },
+      (error) => {
+        cancel();
+        reject(error);
+      },
+    );
   });
 }

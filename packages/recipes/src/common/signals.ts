@@ -1,4 +1,4 @@
-import { onAbort } from "@pocketzoo/client";
+import { onAbort } from "@pocketzoo/utilities";
 
 export interface JoinedSignal {
   readonly signal: AbortSignal;

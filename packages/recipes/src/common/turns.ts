@@ -4,12 +4,13 @@
  * A turn is only advice: the change itself is a compare-and-set. So anyone may delete the turn of a client that has
  * stalled, and a dead client holds up the others for a moment rather than for its session timeout.
  */
-import { baseName, childPath, ignore, onAbort, type Session } from "@pocketzoo/client";
+import { baseName, childPath, type Session } from "@pocketzoo/client";
+import { ignore, onAbort } from "@pocketzoo/utilities";
 import { OutcomeUnknownError } from "../errors.ts";
-import { bySequence, detached, parseName } from "../wait-queue/sequence.ts";
 import { type Coordinator, uniqueTag } from "./coordinator.ts";
 import { writeOnce } from "./exactly-once.ts";
 import { awaitDeletion, isTransient, listChildren, retry, unlessMissing } from "./retry.ts";
+import { bySequence, detached, parseName } from "./sequence.ts";
 
 const KINDS = ["-turn-"];
 /** How long the first in the queue may take. Those further back look less often, since each look is a listing. */

@@ -1,32 +1,27 @@
 import {
-  abortable,
-  abortSignal,
-  anything,
   BadVersionError,
   type ChangeBatch,
   checkOptions,
   checkPath,
-  ignore,
-  integer,
   type NodeData,
   NoNodeError,
-  type Rules,
   sleep,
-  validateOptions,
   type WaitOptions,
 } from "@pocketzoo/client";
+import { abortable, abortSignal, anything, ignore, integer, type Rules, validateOptions } from "@pocketzoo/utilities";
 import type { FailureEvents } from "../background/background-recipe.ts";
 import { FollowingRecipe } from "../background/following-recipe.ts";
 import { AtomicNode } from "../common/atomic-node.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { fromJson, toJson } from "../common/json.ts";
-import { checkTask } from "../locks/reentry.ts";
+import { checkTask } from "../common/task.ts";
 import { applyEdit, checkEdit } from "./edit.ts";
 import { copyOf, frozenCopyOf } from "./plain-values.ts";
 import { checkSchema, type StandardSchema, validate } from "./schema.ts";
 
 /** `signal` limits the wait for the first value. */
 export interface ConfigOptions<Value, Input> extends WaitOptions {
+  /** Checks every value, and may fill in or convert fields. */
   readonly schema?: StandardSchema<Input, Value> | undefined;
   /** Stands in while the node is missing or empty. It is not stored. */
   readonly fallback?: Input | undefined;
@@ -45,6 +40,7 @@ const CONFIG_RULES: Rules<ConfigOptions<unknown, unknown>> = {
 const SET_RULES: Rules<SetOptions> = { version: integer(-(2 ** 31)), signal: abortSignal };
 
 export interface ConfigEvents<Value> extends FailureEvents {
+  /** Gives the new value and the previous one. */
   changed: [value: Value, previous: Value];
   /** What is stored cannot be used, so `value` stays as it was. */
   invalid: [error: unknown];
@@ -112,7 +108,8 @@ export class LiveConfig<Value, Input = Value> extends FollowingRecipe<ConfigEven
 
   /**
    * Calls `change` with a copy of the value, and stores what it changed, exactly once. Stored fields that it leaves
-   * alone stay as they are. If someone else writes first, `change` runs again.
+   * alone stay as they are. If someone else writes first, `change` runs again. It gets the schema's output, and must
+   * give a changed field in the schema's input form.
    */
   async update(change: (value: Value) => Input | Promise<Input>, options?: WaitOptions): Promise<Value> {
     const { signal } = checkOptions(options);

@@ -1,4 +1,4 @@
-import { InvalidOptionError } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { InvalidValueError } from "../errors.ts";
 
 interface Issue {

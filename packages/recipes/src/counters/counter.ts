@@ -1,4 +1,5 @@
-import { checkInteger, checkOptions, checkPath, type NodeData, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, checkPath, type NodeData, type WaitOptions } from "@pocketzoo/client";
+import { checkInteger } from "@pocketzoo/utilities";
 import { AtomicNode } from "../common/atomic-node.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { retry } from "../common/retry.ts";
@@ -64,6 +65,10 @@ export class Counter {
   }
 }
 
+/**
+ * The counter at `path`. It holds a safe integer, and takes one change per commit. Clients that compete for it take
+ * turns in ephemeral children of its node, and one that stalls loses its turn within about half a second.
+ */
 export function counter(zk: Coordinator, path: string): Counter {
   return new Counter(zk, path);
 }

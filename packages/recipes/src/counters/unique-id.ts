@@ -1,6 +1,6 @@
 import { checkOptions, checkPath, childPath, type WaitOptions } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
-import { ensure, retry, unlessMissing } from "../common/retry.ts";
+import { retry, unlessMissing, unlessPresent } from "../common/retry.ts";
 
 /**
  * A number that nobody else gets, greater than every id returned before the call. Ids have gaps.
@@ -12,6 +12,8 @@ export async function uniqueId(zk: Coordinator, path: string, options?: WaitOpti
   for (;;) {
     const stat = await retry(zk, signal, () => zk.set(source, "", { signal }).catch(unlessMissing));
     if (stat) return stat.mzxid;
-    await ensure(zk, source, signal);
+    const create = () => zk.createWithStat(source, "", { parents: true, signal }).catch(unlessPresent);
+    const created = await retry(zk, signal, create);
+    if (created) return created.stat.czxid;
   }
 }

@@ -1,4 +1,5 @@
-import { checkOptions, checkPath, ignore, onAbort, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, checkPath, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { ignore, onAbort } from "@pocketzoo/utilities";
 import { BackgroundRecipe, type FailureEvents } from "../background/background-recipe.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { pace } from "../common/pacing.ts";
@@ -8,6 +9,7 @@ import type { QueueNode } from "../wait-queue/queue-node.ts";
 import { awaitTerm, repeatOnceJoined } from "./term.ts";
 
 export interface CandidateEvents extends FailureEvents {
+  /** A term has begun. The first may begin before a listener is added, whereas `elected()` cannot miss it. */
   elected: [term: Grant];
   /** The term has ended and the candidate is standing again. */
   deposed: [term: Grant];

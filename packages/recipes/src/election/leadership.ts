@@ -1,9 +1,10 @@
 import { checkPath } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { eitherSignal, isAbortOf } from "../common/signals.ts";
+import { checkTask } from "../common/task.ts";
 import { LockLostError } from "../errors.ts";
 import { checkLockOptions, type LockOptions } from "../locks/acquire.ts";
-import { checkTask, type Task } from "../locks/reentry.ts";
+import type { Task } from "../locks/reentry.ts";
 import type { Grant } from "../wait-queue/grant.ts";
 import { awaitTerm } from "./term.ts";
 
@@ -40,6 +41,10 @@ async function lead(grant: Grant, task: Task<Grant, unknown>, stopping: AbortSig
 /**
  * Stands in the election at `path`, and runs `task` in each term that it wins. A term is handed on only when the task
  * has returned or the term is lost. Resolves once `signal` has aborted and the task has returned.
+ *
+ * When `signal` aborts, `term.held` turns false and `term.signal` aborts, but the task may still finish and
+ * `term.commit`. A task that returns by itself resigns, and stands again at the back. If it throws, the term is
+ * released and this rejects with the error, unless the term was already lost or the error is the abort.
  */
 export async function withLeadership(
   zk: Coordinator,

@@ -2,8 +2,8 @@ import { baseName, type WaitOptions } from "@pocketzoo/client";
 import { BackgroundRecipe, type FailureEvents } from "../background/background-recipe.ts";
 import { cacheChildren, type NodeCache } from "../caches/caches.ts";
 import type { Coordinator } from "../common/coordinator.ts";
+import { parseName } from "../common/sequence.ts";
 import { LOCK_KINDS } from "../wait-queue/roles.ts";
-import { parseName } from "../wait-queue/sequence.ts";
 
 export interface Leader {
   readonly data: Buffer;
@@ -48,6 +48,7 @@ export class LeaderObserver extends BackgroundRecipe<LeaderEvents> {
   }
 }
 
+/** Follows who leads the election at `path`, without standing in it. */
 export async function observeLeader(zk: Coordinator, path: string, options?: WaitOptions): Promise<LeaderObserver> {
   return new LeaderObserver(zk, await cacheChildren(zk, path, options));
 }

@@ -1,4 +1,4 @@
-import { ignore } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { join, type LockOptions, takeTurn } from "../locks/acquire.ts";
 import { type Grant, NodeGrant } from "../wait-queue/grant.ts";

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: Dates are made from given times here, and no clock is read.
 import { tracingChannel } from "node:diagnostics_channel";
-import { Alarm, abortable, elapsedMs, now, onAbort, type Runtime } from "@pocketzoo/client";
+import { Alarm, elapsedMs, now, type Runtime } from "@pocketzoo/client";
+import { abortable, onAbort } from "@pocketzoo/utilities";
 import { eitherSignal } from "../common/signals.ts";
 import { TaskTimeoutError } from "../errors.ts";
 import type { Grant } from "../wait-queue/grant.ts";

@@ -113,6 +113,8 @@ export class Dispenser {
   /** Resolves with the new span, or with undefined after a pause if it is too early for one. */
   async #reserve(): Promise<Span | undefined> {
     let plan = 0 as Holding | number;
+    // The wait for a turn to write counts too, or a busy process would seem to have paused.
+    if (this.#takers.size > 0) this.#waitingSinceMs ??= clockMs(this.#zk.runtime);
     try {
       await this.#node.change((node) => {
         plan = this.#plan(node);

@@ -1,5 +1,6 @@
 /** A limiter's node holds a `Debt` as JSON, or nothing. Its children are brief: receipts and turns. */
-import { ignore, type NodeData, sleep } from "@pocketzoo/client";
+import { type NodeData, sleep } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 import type { FailureEvents } from "../background/background-recipe.ts";
 import { WatchingRecipe } from "../background/watching-recipe.ts";
 import type { Coordinator } from "../common/coordinator.ts";

@@ -1,12 +1,5 @@
-import {
-  checkInteger,
-  checkOptions,
-  checkPath,
-  integer,
-  onAbort,
-  type Rules,
-  type WaitOptions,
-} from "@pocketzoo/client";
+import { checkOptions, checkPath, type WaitOptions } from "@pocketzoo/client";
+import { checkInteger, integer, onAbort, type Rules } from "@pocketzoo/utilities";
 import { type Coordinator, checkCoordinator } from "../common/coordinator.ts";
 import { Dispenser } from "./dispenser.ts";
 import { type Pace, paceOf } from "./span.ts";
@@ -16,8 +9,12 @@ const YEAR_MS = 366 * 86_400_000;
 export interface RateOptions {
   /** How many permits all replicas together get in each `perMs`. */
   readonly rate: number;
+  /** The length of the period. */
   readonly perMs: number;
-  /** How many may be taken at once after a lull. Default 1, which spaces them evenly. */
+  /**
+   * How many may be taken at once after a lull. Default 1, which spaces them evenly. A period can then hold `burst - 1`
+   * more than `rate`.
+   */
   readonly burst?: number | undefined;
 }
 
@@ -65,6 +62,13 @@ export class RateLimiter {
   }
 }
 
+/**
+ * The rate limit at `path`. Waiters in one client share writes and are served in order, and no client starves.
+ *
+ * It holds whatever the wall clocks say, if clock rates agree within 5%. That margin costs 5-10% of the rate with
+ * one client, and more with several. A permit that was reserved and not used in time lapses. A client cannot tell the
+ * age of the last reservation, so if all clients went before it ran out, the next one waits out the rest of it.
+ */
 export function rateLimiter(zk: Coordinator, path: string, options: RateOptions): RateLimiter {
   return new RateLimiter(zk, path, options);
 }

@@ -10,14 +10,14 @@ import {
 } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { listChildren, mapInBatches, retry, unlessMissing } from "../common/retry.ts";
+import { parseName } from "../common/sequence.ts";
 import { isOwnedClaim, layoutOf } from "../queue/layout.ts";
 import { ANCHOR_NAME } from "../wait-queue/anchor.ts";
 import { type Owner, parseOwner } from "../wait-queue/owner.ts";
 import { LOCK_KINDS, PERMIT, READER } from "../wait-queue/roles.ts";
-import { parseName } from "../wait-queue/sequence.ts";
 import { LEASES, LOCKS } from "./semaphore.ts";
 
-/** Someone who holds or awaits a grant. */
+/** Someone who holds or awaits a grant. `host`, `pid` and `label` are undefined for Curator and kazoo. */
 export interface Contender extends Owner {
   /** `exclusive` is a mutex, a writer, a candidate or a job. `foreign` is a child that no known recipe made. */
   readonly kind: "exclusive" | "shared" | "permit" | "delivery" | "foreign";
@@ -25,7 +25,10 @@ export interface Contender extends Owner {
   readonly isHolding: boolean;
   /** The token that its grant has, or will have. */
   readonly token: bigint;
-  /** When it began to wait or, to within a second, to hold. By the ensemble's clock. */
+  /**
+   * When it began to wait or, to within a second, to hold. By the ensemble's clock. A holder that had to wait records
+   * the time 100 ms into its grant. Until then, and for Curator and kazoo, this is its arrival.
+   */
   readonly since: Date;
   /** Zero for a node that is not ephemeral. */
   readonly sessionId: bigint;
@@ -79,7 +82,8 @@ export function markPermitHolders<Each extends Standing>(leases: readonly Each[]
 
 /**
  * Who holds and who awaits the lock, election, job or semaphore at `path`, in order of arrival, or who has the items of
- * the queue there. Includes everything that finished before the call.
+ * the queue there. Includes everything that finished before the call. A missing path gives an empty list. It is for
+ * people and tools: only a grant's own `held` says who may act.
  */
 export async function holders(zk: Coordinator, path: string, options?: WaitOptions): Promise<Contender[]> {
   const { signal } = checkOptions(options);
@@ -94,9 +98,7 @@ export async function holders(zk: Coordinator, path: string, options?: WaitOptio
   const names = (await listChildren(zk, path, signal)).filter((name) => name !== ANCHOR_NAME);
   if (await isPartOfSemaphore(zk, path, names, signal)) return holders(zk, parentPath(path), options);
   if (isQueue(path, names)) {
-    const { claims } = layoutOf(path);
-    const deliveries = await read(claims, (await listChildren(zk, claims, signal)).filter(isOwnedClaim));
-    return deliveries.map((each) => ({ ...each, isHolding: true }));
+    return deliveriesOf(await readAll(layoutOf(path).claims));
   }
   const others = names.filter((name) => name !== LEASES && name !== LOCKS);
   if (others.length < names.length) {
@@ -105,6 +107,15 @@ export async function holders(zk: Coordinator, path: string, options?: WaitOptio
     if (permits.some(({ kind }) => kind === "permit")) return [...permits, ...(await read(path, others))];
   }
   return markLockHolders(await read(path, names));
+}
+
+/** Each item's claim stands for a delivery, whose owner is the node that the same commit made. */
+function deliveriesOf(nodes: readonly Contender[]): Contender[] {
+  const owners = new Map(nodes.filter(({ kind }) => kind === "delivery").map((owner) => [owner.token, owner]));
+  return nodes.flatMap(({ kind, token }) => {
+    const owner = kind === "delivery" ? undefined : owners.get(token);
+    return owner ? [{ ...owner, isHolding: true }] : [];
+  });
 }
 
 /** By itself, either child of a semaphore would give a wrong answer. */

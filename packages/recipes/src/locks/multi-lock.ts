@@ -1,11 +1,5 @@
-import {
-  checkPath,
-  InvalidOptionError,
-  type Operation,
-  type OperationResult,
-  onAbort,
-  type WaitOptions,
-} from "@pocketzoo/client";
+import { checkPath, type Operation, type OperationResult, type WaitOptions } from "@pocketzoo/client";
+import { InvalidOptionError, onAbort } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { type Holding, NodeGrant, type ReleaseOptions } from "../wait-queue/grant.ts";
 import type { QueueNode } from "../wait-queue/queue-node.ts";
@@ -34,6 +28,10 @@ class MultiLockGrant implements JointGrant {
     });
   }
 
+  static partsOf(grant: JointGrant): readonly Holding[] {
+    return #grants in grant ? grant.#grants : [grant];
+  }
+
   get signal(): AbortSignal {
     return this.#ended.signal;
   }
@@ -55,7 +53,10 @@ class MultiLockGrant implements JointGrant {
   }
 }
 
-/** Takes several mutexes. Every caller takes them in the order of their paths, so no two calls can deadlock. */
+/**
+ * Takes several mutexes. Every caller takes them in the order of their paths, so no two calls can deadlock. Earlier
+ * locks are held while later ones are awaited.
+ */
 export async function lockAll(zk: Coordinator, paths: readonly string[], options?: LockOptions): Promise<JointGrant> {
   const checked = checkLockOptions(options);
   if (!Array.isArray(paths) || paths.length === 0)
@@ -80,11 +81,13 @@ export async function lockAll(zk: Coordinator, paths: readonly string[], options
   return new MultiLockGrant(ordered, nodes, checked.holdMsMax);
 }
 
+/** As `withLock`, for the mutexes of `lockAll`. */
 export async function withLocks<Result>(
   zk: Coordinator,
   paths: readonly string[],
   task: Task<JointGrant, Result>,
   options?: LockOptions,
 ): Promise<Result> {
-  return runHolding(zk, paths, await lockAll(zk, paths, options), task);
+  const grant = await lockAll(zk, paths, options);
+  return runHolding(zk, paths, grant, task, MultiLockGrant.partsOf(grant));
 }

@@ -1,15 +1,10 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { InvalidOptionError, ignore, typeOf } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { LockLostError, LockReentryError } from "../errors.ts";
-import type { Holding } from "../wait-queue/grant.ts";
+import { type Holding, NodeGrant } from "../wait-queue/grant.ts";
 
 export type Task<Held, Result> = (grant: Held) => Result | Promise<Result>;
-
-export function checkTask(task: unknown): void {
-  if (typeof task !== "function")
-    throw new InvalidOptionError(`The task must be a function, but it is ${typeOf(task)}.`);
-}
 
 interface Scope {
   readonly zk: Coordinator;
@@ -34,12 +29,16 @@ export function refuseReentry(zk: Coordinator, path: string, capacity = 1): void
   );
 }
 
-/** Runs a task under a grant and releases it. Rejects with `LockLostError` if the grant lapsed before the task ended. */
+/**
+ * Runs a task under a grant and releases it. Rejects with `LockLostError` if the grant lapsed before the task ended.
+ * `parts` are the grants that a joint one is made of.
+ */
 export async function runHolding<Held extends Holding, Result>(
   zk: Coordinator,
   paths: readonly string[],
   grant: Held,
   task: Task<Held, Result>,
+  parts: readonly Holding[] = [grant],
 ): Promise<Result> {
   const isLost = (): boolean => !grant.held && grant.signal.reason instanceof LockLostError;
   let result: Result;
@@ -49,13 +48,16 @@ export async function runHolding<Held extends Holding, Result>(
     result = await scopes.run([...enclosingScopes(), { zk, paths, grant }], task, grant);
     if (isLost()) throw grant.signal.reason;
   } catch (error) {
-    const lostInstead = isLost() && error !== grant.signal.reason;
+    const knownLoss: LockLostError | undefined = isLost() ? grant.signal.reason : undefined;
     await grant.release().catch(ignore);
-    throw lostInstead ? new LockLostError(grant.signal.reason.message, { cause: error }) : error;
+    const loss = knownLoss ?? NodeGrant.lossFoundByRelease(parts);
+    throw loss && loss !== error ? new LockLostError(loss.message, { cause: error }) : error;
   } finally {
     // While it is enabled, every promise in the process pays for it.
     if (--runningCount === 0) scopes.disable();
   }
   await grant.release();
+  const loss = NodeGrant.lossFoundByRelease(parts);
+  if (loss) throw loss;
   return result;
 }

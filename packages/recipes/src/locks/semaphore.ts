@@ -1,10 +1,12 @@
-import { anything, checkInteger, checkOptions, checkPath, childPath, ignore, type Rules } from "@pocketzoo/client";
+import { checkOptions, checkPath, childPath } from "@pocketzoo/client";
+import { anything, checkInteger, ignore, type Rules } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { listChildren, unlessMissing, watchUntil } from "../common/retry.ts";
 import { ANCHOR_NAME } from "../wait-queue/anchor.ts";
+import { createInDirectory } from "../wait-queue/directories.ts";
 import { foreignNodeError, guardAgainstForeignNodes } from "../wait-queue/foreign-nodes.ts";
 import { type Grant, NodeGrant } from "../wait-queue/grant.ts";
-import { Listing } from "../wait-queue/listing.ts";
+import { WaitList } from "../wait-queue/listing.ts";
 import { contend, type QueueNode } from "../wait-queue/queue-node.ts";
 import { MUTEX, PERMIT } from "../wait-queue/roles.ts";
 import { Waiter } from "../wait-queue/waiter.ts";
@@ -30,10 +32,23 @@ function leasesOf(path: string): string {
   return childPath(checkPath(path), LEASES);
 }
 
-/** kazoo's Semaphore, for one, keeps its leases directly under the path. */
-async function refuseForeignNodes({ zk, signal }: QueueNode, path: string): Promise<void> {
-  const name = (await listChildren(zk, path, signal)).find((each) => ![LEASES, LOCKS, ANCHOR_NAME].includes(each));
+/** kazoo's Semaphore, for one, keeps its leases directly under the path. Resolves with whether that has children. */
+async function refuseForeignNodes(zk: Coordinator, path: string, signal: AbortSignal): Promise<boolean> {
+  const names = await listChildren(zk, path, signal);
+  const name = names.find((each) => ![LEASES, LOCKS, ANCHOR_NAME].includes(each));
   if (name !== undefined) throw foreignNodeError(path, name);
+  return names.length > 0;
+}
+
+/** Leaves the node's signal unread, since reading it would set a watch. */
+function checkChildren(node: QueueNode, path: string): Promise<boolean> {
+  return node.unlessEnded(refuseForeignNodes(node.zk, path, node.session.signal));
+}
+
+/** Checked before anything is created too, since the path's real user may count its children. */
+async function enter(node: QueueNode, path: string, joinQueue: () => Promise<Waiter>): Promise<Waiter> {
+  if (await checkChildren(node, path)) return joinQueue();
+  return node.unlessEnded(createInDirectory(node.zk, path, joinQueue));
 }
 
 /** Any holder may be the next to leave, so this watches all leases. */
@@ -41,15 +56,15 @@ async function awaitFreePermit(waiter: Waiter): Promise<void> {
   const { zk, signal } = waiter.node;
   await watchUntil(zk, signal, async (watching) => {
     const leases = await zk.childrenWithStat(waiter.path, watching).catch(unlessMissing);
-    if (leases) await waiter.update(new Listing(zk, leases.children, leases.stat));
+    if (leases) await waiter.update(new WaitList(zk, leases.children, leases.stat));
     return waiter.hasTurn || undefined;
   });
 }
 
 async function takePermit(waiter: Waiter, path: string): Promise<QueueNode> {
   const { node } = waiter;
-  await refuseForeignNodes(node, path);
-  guardAgainstForeignNodes(node, path, () => refuseForeignNodes(node, path));
+  await checkChildren(node, path);
+  guardAgainstForeignNodes(node, path, () => refuseForeignNodes(node.zk, path, node.signal));
   return takeTurn(waiter);
 }
 
@@ -65,10 +80,7 @@ export async function acquirePermit(zk: Coordinator, path: string, options: Perm
   const { signal } = options;
   refuseReentry(zk, leases, permits);
   const mutex = await contend(zk, signal, async (node) => {
-    // Checked before anything is created too, since the path's real user may count its children.
-    await refuseForeignNodes(node, path);
-    const waiter = new Waiter(node, childPath(path, LOCKS), MUTEX);
-    await waiter.join(options);
+    const waiter = await enter(node, path, () => new Waiter(node, childPath(path, LOCKS), MUTEX).join(options));
     await waiter.awaitTurn();
     return node;
   });
@@ -89,13 +101,13 @@ export async function tryAcquirePermit(zk: Coordinator, path: string, options: P
   const permits = permitsIn(options);
   const leases = leasesOf(path);
   const permit = await contend(zk, options.signal, async (node) => {
-    await refuseForeignNodes(node, path);
-    const waiter = await join(new Waiter(node, leases, PERMIT, permits), options);
+    const waiter = await enter(node, path, () => join(new Waiter(node, leases, PERMIT, permits), options));
     return waiter.hasTurn ? takePermit(waiter, path) : null;
   });
   return permit && new NodeGrant(permit, options.holdMsMax);
 }
 
+/** As `withLock`, for a semaphore's permit. */
 export async function withPermit<Result>(
   zk: Coordinator,
   path: string,

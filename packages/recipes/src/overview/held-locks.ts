@@ -4,7 +4,7 @@ import { mapInBatches } from "../common/retry.ts";
 import { markLockHolders, markPermitHolders } from "../locks/holders.ts";
 import { LEASES, LOCKS } from "../locks/semaphore.ts";
 import { shareLayoutOf } from "../sharing/layout.ts";
-import { type Participant, participantsOf, type Survey, unlessHidden } from "./survey.ts";
+import { type OverviewSurvey, type Participant, participantsOf, unlessHidden } from "./survey.ts";
 
 /** The status page runs this on an application's thread. */
 const PARENTS_PER_TURN = 1000;
@@ -37,7 +37,7 @@ export interface HeldLocks {
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-export async function heldLocks(found: Survey): Promise<HeldLocks> {
+export async function heldLocks(found: OverviewSurvey): Promise<HeldLocks> {
   const locks: HeldLock[] = [];
   const partitionLocks: { lock: HeldLock; group: string }[] = [];
   for (const [at, parent] of [...found.ephemerals.keys()].entries()) {
@@ -55,7 +55,7 @@ export async function heldLocks(found: Survey): Promise<HeldLocks> {
 }
 
 /** A semaphore is found by its leases, and its mutex counts as a part of it. */
-function lockAt(found: Survey, parent: string): HeldLock | undefined {
+function lockAt(found: OverviewSurvey, parent: string): HeldLock | undefined {
   const above = parentPath(parent);
   const isPart = baseName(parent) === LEASES || baseName(parent) === LOCKS;
   const leases = isPart ? participantsOf(found, childPath(above, LEASES)) : [];
@@ -66,7 +66,7 @@ function lockAt(found: Survey, parent: string): HeldLock | undefined {
   return mutexQueue && summarize(found, above, markPermitHolders(leases, mutexQueue));
 }
 
-function summarize({ nowMs }: Survey, path: string, queue: readonly Participant[]): HeldLock | undefined {
+function summarize({ nowMs }: OverviewSurvey, path: string, queue: readonly Participant[]): HeldLock | undefined {
   const [first, ...others] = queue.filter(({ isHolding }) => isHolding).sort((a, b) => +a.since - +b.since);
   if (!first) return undefined;
   const { kind, since } = first;
@@ -75,7 +75,7 @@ function summarize({ nowMs }: Survey, path: string, queue: readonly Participant[
 }
 
 /** A partition's name may have slashes in it. */
-function groupOf({ ephemerals }: Survey, path: string): string | undefined {
+function groupOf({ ephemerals }: OverviewSurvey, path: string): string | undefined {
   for (let at = path.indexOf(PARTITIONS); at >= 0; at = path.indexOf(PARTITIONS, at + 1)) {
     const group = path.slice(0, at) || "/";
     if (ephemerals.has(shareLayoutOf(group).members)) return group;
@@ -83,7 +83,7 @@ function groupOf({ ephemerals }: Survey, path: string): string | undefined {
   return undefined;
 }
 
-async function withOwner({ zk, signal }: Survey, lock: HeldLock, group: string): Promise<OwnedPartition[]> {
+async function withOwner({ zk, signal }: OverviewSurvey, lock: HeldLock, group: string): Promise<OwnedPartition[]> {
   const node = await zk.get(lock.holders[0].path, { signal }).catch(unlessHidden);
   const partition = lock.path.slice(shareLayoutOf(group).partitions.length + 1);
   return node ? [{ ...lock, group, partition, owner: node.data.toString() }] : [];

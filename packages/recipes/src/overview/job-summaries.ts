@@ -3,7 +3,7 @@ import type { NodeData } from "@pocketzoo/client";
 import { mapInBatches } from "../common/retry.ts";
 import { InvalidValueError } from "../errors.ts";
 import { type JobState, parseState } from "../jobs/job-state.ts";
-import { type Participant, participantsOf, type Survey, unlessHidden } from "./survey.ts";
+import { type OverviewSurvey, type Participant, participantsOf, unlessHidden } from "./survey.ts";
 import { formatDuration } from "./words.ts";
 
 /** A run is not overdue while it may be starting, or the replica's clock may be a little slow. */
@@ -25,7 +25,7 @@ export interface JobSummary extends JobState {
 }
 
 /** In the order of `JOB_CONDITIONS`, and then by path. */
-export async function jobSummaries(found: Survey): Promise<JobSummary[]> {
+export async function jobSummaries(found: OverviewSurvey): Promise<JobSummary[]> {
   const { zk, signal, nowMs, jobPaths } = found;
   const jobs = await mapInBatches([...jobPaths].sort(), async (path) => {
     const node = await zk.get(path, { signal }).catch(unlessHidden);

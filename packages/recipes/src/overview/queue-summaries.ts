@@ -1,7 +1,7 @@
 import { baseName, type FoundNode, parentPath } from "@pocketzoo/client";
 import { mapInBatches } from "../common/retry.ts";
-import { type Layout, layoutOf, parseEntry } from "../queue/layout.ts";
-import { type Survey, unlessHidden } from "./survey.ts";
+import { layoutOf, parseEntry, type QueueLayout } from "../queue/layout.ts";
+import { type OverviewSurvey, unlessHidden } from "./survey.ts";
 
 /** Their paths go in each request of a search. */
 const QUEUES_PER_SEARCH_MAX = 1000;
@@ -17,12 +17,12 @@ export interface QueueSummary {
 }
 
 interface Tally {
-  readonly layout: Layout;
+  readonly layout: QueueLayout;
   readonly summary: { -readonly [Field in keyof QueueSummary]: QueueSummary[Field] };
 }
 
 /** The queue whose oldest item has waited longest comes first. */
-export async function queueSummaries(found: Survey): Promise<QueueSummary[]> {
+export async function queueSummaries(found: OverviewSurvey): Promise<QueueSummary[]> {
   const tallies = (await mapInBatches([...found.queuePaths].sort(), (path) => beginTally(found, path))).flat();
   for (let from = 0; from < tallies.length; from += QUEUES_PER_SEARCH_MAX) {
     await countItems(found, tallies.slice(from, from + QUEUES_PER_SEARCH_MAX));
@@ -31,7 +31,7 @@ export async function queueSummaries(found: Survey): Promise<QueueSummary[]> {
 }
 
 /** Empty if this is no queue, or its items may not be listed. */
-async function beginTally({ zk, signal }: Survey, path: string): Promise<Tally[]> {
+async function beginTally({ zk, signal }: OverviewSurvey, path: string): Promise<Tally[]> {
   const layout = layoutOf(path);
   const statOf = (path: string) => zk.exists(path, { signal }).catch(unlessHidden);
   const [items, dead] = await Promise.all([statOf(layout.items), statOf(layout.dead)]);
@@ -39,7 +39,7 @@ async function beginTally({ zk, signal }: Survey, path: string): Promise<Tally[]
   return items ? [{ layout, summary }] : [];
 }
 
-async function countItems(found: Survey, tallies: readonly Tally[]): Promise<void> {
+async function countItems(found: OverviewSurvey, tallies: readonly Tally[]): Promise<void> {
   const { zk, root, signal } = found;
   const byParent = new Map(tallies.map((tally) => [tally.layout.items, tally]));
   const counted = new Set<string>();
@@ -50,7 +50,7 @@ async function countItems(found: Survey, tallies: readonly Tally[]): Promise<voi
   }
 }
 
-function count({ ephemerals, nowMs }: Survey, { layout, summary }: Tally, { path, stat }: FoundNode): void {
+function count({ ephemerals, nowMs }: OverviewSurvey, { layout, summary }: Tally, { path, stat }: FoundNode): void {
   const entry = parseEntry(baseName(path));
   if (!entry) return;
   if (ephemerals.get(layout.claims)?.has(`${layout.claims}/${entry.name}`)) summary.running++;

@@ -12,7 +12,7 @@ const CLAIMS = baseName(layoutOf("/").claims);
 /** A contender, as its name and Stat show it. */
 export type Participant = Omit<Contender, "data">;
 
-export interface Survey {
+export interface OverviewSurvey {
   readonly zk: Client;
   readonly root: string;
   readonly signal: AbortSignal | undefined;
@@ -26,7 +26,7 @@ export interface Survey {
 }
 
 /** The client should have synced just before, which also brings the ensemble's time up to date. */
-export async function survey(zk: Client, root: string, signal?: AbortSignal): Promise<Survey> {
+export async function survey(zk: Client, root: string, signal?: AbortSignal): Promise<OverviewSurvey> {
   const ephemerals = new Map<string, Map<string, ShortStat | undefined>>();
   const [jobPaths, queuePaths] = [new Set<string>(), new Set<string>()];
   const query = { isEphemeral: true, name: CLAIMS, dataPrefix: JOB_RECORD_START, signal };
@@ -53,7 +53,7 @@ export async function ensembleTimeMs(zk: Client, path: string, signal?: AbortSig
 }
 
 /** In order of arrival. Undefined if one may not be read, since that one may be the holder. */
-export function participantsOf({ ephemerals }: Survey, parent: string): Participant[] | undefined {
+export function participantsOf({ ephemerals }: OverviewSurvey, parent: string): Participant[] | undefined {
   const participants: Participant[] = [];
   for (const [path, stat] of ephemerals.get(parent) ?? []) {
     const name = baseName(path);

@@ -1,5 +1,6 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: Dates are made from given times here, and no clock is read.
-import { checkOptions, InvalidOptionError, NoNodeError, type Operation, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, NoNodeError, type Operation, type WaitOptions } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
 import { commitOnce } from "../common/exactly-once.ts";
 import { listChildren, mapInBatches, retry, unlessMissing } from "../common/retry.ts";
@@ -14,7 +15,7 @@ export interface DeadItem {
   readonly data: Buffer;
   readonly priority: number;
   readonly attempts: number;
-  /** What ended the last attempt, as text. */
+  /** What ended the last attempt, as text. Empty if there was no room for it. */
   readonly error: string;
   /** By the leader's clock. */
   readonly diedAt: Date;
@@ -48,7 +49,10 @@ export async function deadItems(zk: Coordinator, path: string, options?: WaitOpt
     });
 }
 
-/** Returns a dead item to its place, with its id and all its attempts. It stays dead if another item now has its key. */
+/**
+ * Returns a dead item to its place, with its id and all its attempts. It stays dead if another item now has its key. An
+ * item near the limit on a request's size is refused as too large.
+ */
 export async function requeue(zk: Coordinator, path: string, id: string, options?: WaitOptions): Promise<Enqueued> {
   const { signal } = checkOptions(options);
   const layout = layoutOf(path);

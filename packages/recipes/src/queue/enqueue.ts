@@ -1,47 +1,44 @@
 import {
-  abortable,
-  abortSignal,
   checkOptions,
   type Data,
-  ignore,
-  integer,
-  list,
   NoNodeError,
   type Operation,
   type RequestError,
-  type Rules,
-  text,
   type WaitOptions,
 } from "@pocketzoo/client";
+import { abortable, abortSignal, ignore, integer, list, type Rules, text } from "@pocketzoo/utilities";
 import { BATCH_BYTES_MAX, batching } from "../common/batching.ts";
-import { type Coordinator, checkCoordinator, uniqueTag } from "../common/coordinator.ts";
+import { type Coordinator, checkCoordinator, randomTag, uniqueTag } from "../common/coordinator.ts";
 import { writeOnce } from "../common/exactly-once.ts";
 import { leaderTimeMs } from "../common/leader-time.ts";
 import { retry, unlessMissing } from "../common/retry.ts";
-import { formatSequence } from "../wait-queue/sequence.ts";
+import { formatSequence } from "../common/sequence.ts";
 import { addUnlessDuplicate, type Enqueued } from "./keys.ts";
 import {
   DELAY_MS_MAX,
   delayFrom,
-  digestOf,
   ensureLayout,
   formatPrefix,
-  idOf,
-  type Layout,
+  itemIdOf,
+  keyDigestOf,
   layoutOf,
   NO_DELAY,
   PRIORITY_MAX,
   type Prefix,
+  type QueueLayout,
 } from "./layout.ts";
 
 export interface EnqueueOptions extends WaitOptions {
   /** From 0, which is served first, to 999. Default 100. */
   readonly priority?: number | undefined;
-  /** Nothing is added while an item with this key is waiting, delayed or running. */
+  /** Nothing is added while an item with this key is waiting, delayed or running. A dead item frees its key. */
   readonly key?: string | undefined;
-  /** How long the item is held back, by the leader's clock. */
+  /**
+   * How long the item is held back, by the leader's clock. If that is set back to before the delay began, the delay
+   * begins again.
+   */
   readonly delayMs?: number | undefined;
-  /** Committed in one transaction with the item, or not at all. */
+  /** Committed in one transaction with the item, or not at all. If one fails, `enqueue` rejects with its error. */
   readonly commit?: readonly Operation[] | undefined;
 }
 
@@ -97,9 +94,11 @@ const addItems = batching<Addition, string>(async ({ zk, session, path }, additi
 export async function enqueue(zk: Coordinator, path: string, data: Data, options?: EnqueueOptions): Promise<Enqueued> {
   const { priority = 100, key, delayMs = 0, commit = [], signal } = checkOptions(options, ENQUEUE_RULES);
   const layout = layoutOf(path);
-  const tag = uniqueTag(zk, checkCoordinator(zk).session);
+  const { session } = checkCoordinator(zk);
+  // Every event and commit of an item carries its name, so the tag is short where the id also has the sequence number.
+  const tag = key ? uniqueTag(zk, session) : randomTag(zk);
   const delay = delayMs > 0 ? delayFrom(await presentMs(zk, layout, signal), delayMs) : NO_DELAY;
-  const prefix: Prefix = { priority, tag, keyDigest: key && digestOf(key), attempts: 0, ...delay };
+  const prefix: Prefix = { priority, tag, keyDigest: key && keyDigestOf(key), attempts: 0, ...delay };
   const item: Operation = { type: "create", path: `${layout.items}/${formatPrefix(prefix)}`, data, sequential: true };
   const bytes = data?.length ?? 0;
   const isLarge = bytes >= BATCH_BYTES_MAX;
@@ -115,7 +114,7 @@ export async function enqueue(zk: Coordinator, path: string, data: Data, options
     };
     for (;;) {
       try {
-        return idOf(prefix, await retry(zk, signal, add));
+        return itemIdOf(prefix, await retry(zk, signal, add));
       } catch (error) {
         if (!(error instanceof NoNodeError && error.path === item.path)) throw error;
         await ensureLayout(zk, layout, signal);
@@ -124,7 +123,7 @@ export async function enqueue(zk: Coordinator, path: string, data: Data, options
   });
 }
 
-async function presentMs(zk: Coordinator, layout: Layout, signal: AbortSignal | undefined): Promise<number> {
+async function presentMs(zk: Coordinator, layout: QueueLayout, signal: AbortSignal | undefined): Promise<number> {
   for (;;) {
     const nowMs = await leaderTimeMs(zk, layout.claims, signal).catch(unlessMissing);
     if (nowMs !== undefined) return nowMs;

@@ -1,7 +1,7 @@
 import { NodeExistsError, NoNodeError, type Operation } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { retry, unlessMissing } from "../common/retry.ts";
-import { ensureContainer, ensureLayout, idOf, type Layout, type Prefix } from "./layout.ts";
+import { ensureContainer, ensureLayout, itemIdOf, type Prefix, type QueueLayout } from "./layout.ts";
 
 export interface Enqueued {
   /** What the item's deliveries have as `id`. For a duplicate, that of the item which holds the key. */
@@ -10,8 +10,11 @@ export interface Enqueued {
   readonly isNew: boolean;
 }
 
-export function keyPathOf({ keys }: Layout, { keyDigest }: Prefix): string | undefined {
-  return keyDigest && `${keys}/${keyDigest}`;
+/** `holder` is the child of `key` that only this item ever has. Undefined for an item with no key. */
+export function keyPathsOf({ keys }: QueueLayout, prefix: Prefix): { key: string; holder: string } | undefined {
+  if (!prefix.keyDigest) return undefined;
+  const key = `${keys}/${prefix.keyDigest}`;
+  return { key, holder: `${key}/${itemIdOf(prefix, "")}` };
 }
 
 /**
@@ -20,18 +23,24 @@ export function keyPathOf({ keys }: Layout, { keyDigest }: Prefix): string | und
  */
 export async function addUnlessDuplicate(
   zk: Coordinator,
-  layout: Layout,
+  layout: QueueLayout,
   prefix: Prefix,
   signal: AbortSignal | undefined,
   add: (takeKey: Operation[]) => Promise<string>,
 ): Promise<Enqueued> {
-  const path = keyPathOf(layout, prefix);
+  const paths = keyPathsOf(layout, prefix);
+  if (paths === undefined) return { id: await add([]), isNew: true };
+  const path = paths.key;
+  const takeKey: Operation[] = [
+    { type: "create", path, data: itemIdOf(prefix, "") },
+    { type: "create", path: paths.holder },
+  ];
   for (;;) {
     try {
-      return { id: await add(path ? [{ type: "create", path, data: idOf(prefix, "") }] : []), isNew: true };
+      return { id: await add(takeKey), isNew: true };
     } catch (error) {
       const isRefusal = error instanceof NodeExistsError || error instanceof NoNodeError;
-      if (!isRefusal || !path || error.path !== path) throw error;
+      if (!isRefusal || error.path !== path) throw error;
       if (error instanceof NoNodeError) {
         await ensureLayout(zk, layout, signal);
         await ensureContainer(zk, layout.keys, signal);

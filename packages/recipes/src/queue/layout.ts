@@ -4,9 +4,10 @@
  *   PATH/items/<name>                   persistent: an item that is waiting, delayed or running, with its data
  *   PATH/items/receipt-...              ephemeral and brief: proves an enqueue whose reply is lost. It is no item
  *   PATH/claims/<name>                  ephemeral: excludes other consumers
- *   PATH/claims/<name>.<tag and owner>  ephemeral: the same claim under a name that only its owner ever has
+ *   PATH/claims/<name>.<tag and owner>  ephemeral: the owner of all the claims that its commit made, named after the first
  *   PATH/keys/<digest of a key>         persistent: the id of the item that holds the key
- *   PATH/dead/<id>                      persistent: a line of JSON with the item's last name and error, then its data
+ *   PATH/keys/<digest of a key>/<id>    persistent: is deleted with the key, so that an item frees only its own
+ *   PATH/dead/<id>                      persistent: a line of JSON with the attempts, the error and any key, then the data
  *
  * `keys` and `dead` are containers, so they may be missing. An item's name is
  *
@@ -22,7 +23,7 @@
  * moves it to a new name. An unclaimed item whose version is not zero was therefore interrupted.
  */
 import { createHash } from "node:crypto";
-import { checkPath, childPath } from "@pocketzoo/client";
+import { baseName, checkPath, childPath } from "@pocketzoo/client";
 import type { Coordinator } from "../common/coordinator.ts";
 import { fromJson } from "../common/json.ts";
 import { ensure, retry, unlessPresent } from "../common/retry.ts";
@@ -33,7 +34,7 @@ export const PRIORITY_MAX = 999;
 export const DELAY_MS_MAX: number = 36_525 * 86_400_000;
 const ITEM_NAME = /^(\d{3})-([a-z\d]+)(?:\+k([\da-f]{32}))?(?:\+a(\d+))?(?:\+d([a-z\d]+)\+w([a-z\d]+))?-(-?\d{9,10})$/;
 
-export interface Layout {
+export interface QueueLayout {
   readonly root: string;
   readonly items: string;
   readonly claims: string;
@@ -60,19 +61,23 @@ export interface Prefix extends Delay {
 }
 
 /** What an item's name says. */
-export interface Entry extends Prefix {
+export interface ItemName extends Prefix {
   readonly name: string;
   readonly sequence: string;
   /** Orders by priority, then by arrival. */
   readonly rank: number;
 }
 
-export function layoutOf(root: string): Layout {
+export function layoutOf(root: string): QueueLayout {
   const below = childPath(checkPath(root), "");
   return { root, items: `${below}items`, claims: `${below}claims`, keys: `${below}keys`, dead: `${below}dead` };
 }
 
-export async function ensureLayout(zk: Coordinator, layout: Layout, signal: AbortSignal | undefined): Promise<void> {
+export async function ensureLayout(
+  zk: Coordinator,
+  layout: QueueLayout,
+  signal: AbortSignal | undefined,
+): Promise<void> {
   await ensure(zk, layout.claims, signal);
   await ensure(zk, layout.items, signal);
 }
@@ -87,7 +92,7 @@ export function delayFrom(nowMs: number, delayMs: number): Delay {
   return { dueMs: nowMs + delayMs + 1, delayMs: delayMs + 1 };
 }
 
-export function digestOf(key: string): string {
+export function keyDigestOf(key: string): string {
   return createHash("sha256").update(key, "utf16le").digest("hex").slice(0, 32);
 }
 
@@ -101,18 +106,18 @@ export function formatPrefix({ priority, tag, keyDigest, attempts, dueMs, delayM
 }
 
 /** The name under which an item keeps its id, its key and its place. */
-export function renamed(entry: Entry, attempts: number, { dueMs, delayMs }: Delay = NO_DELAY): string {
+export function renamed(entry: ItemName, attempts: number, { dueMs, delayMs }: Delay = NO_DELAY): string {
   return formatPrefix({ ...entry, attempts, dueMs, delayMs }) + entry.sequence;
 }
 
 /** A plain item's name. A keyed item's has no sequence number, since the commit that assigns one also stores the id. */
-export function idOf({ priority, tag, keyDigest }: Prefix, sequence: string): string {
+export function itemIdOf({ priority, tag, keyDigest }: Prefix, sequence: string): string {
   const prefix = formatPrefix({ priority, tag, keyDigest: undefined, attempts: 0, ...NO_DELAY });
   return keyDigest ? prefix.slice(0, -1) : prefix + sequence;
 }
 
 /** Undefined for a name that is not an item's. Read as unsigned, the sequence keeps rising when it turns negative. */
-export function parseEntry(name: string): Entry | undefined {
+export function parseEntry(name: string): ItemName | undefined {
   const match = ITEM_NAME.exec(name);
   if (match === null) return undefined;
   const [, digits, tag = "", keyDigest, attempts = 0, due = "0", delay = "0", sequence = ""] = match;
@@ -121,7 +126,7 @@ export function parseEntry(name: string): Entry | undefined {
   return { name, priority, tag, keyDigest, attempts: Number(attempts), dueMs, delayMs, sequence, rank };
 }
 
-/** Whether a child of `claims` is the one of an item's two that names its owner. */
+/** Whether a child of `claims` names an owner. */
 export function isOwnedClaim(name: string): boolean {
   const dot = name.indexOf(".");
   return dot > 0 && ITEM_NAME.test(name.slice(0, dot));
@@ -129,19 +134,27 @@ export function isOwnedClaim(name: string): boolean {
 
 export interface DeadRecord {
   /** Its `attempts` are all that were made. */
-  readonly entry: Entry;
+  readonly entry: ItemName;
   readonly error: string;
   readonly data: Buffer;
 }
 
-export function formatDead(name: string, error: string, data: Buffer): Buffer {
-  return Buffer.concat([Buffer.from(`${JSON.stringify({ name, error })}\n`), data]);
+/**
+ * The first line leaves out what the id tells. Without an error it is shorter than what a retry adds to a name, so a
+ * full tree's reserve has room for every item to die.
+ */
+export function formatDead({ attempts, keyDigest, sequence }: ItemName, error: string, data: Buffer): Buffer {
+  const fields = keyDigest ? [attempts, error, keyDigest, sequence] : [attempts, error];
+  return Buffer.concat([Buffer.from(`${JSON.stringify(fields)}\n`), data]);
 }
 
 export function parseDead(stored: Buffer, path: string): DeadRecord {
   const end = stored.indexOf("\n");
-  const { name, error } = (fromJson(stored.subarray(0, end), path) ?? {}) as Record<string, unknown>;
-  const entry = parseEntry(String(name));
-  if (entry) return { entry, error: String(error), data: stored.subarray(end + 1) };
+  const fields = fromJson(stored.subarray(0, end), path);
+  const [attempts, error, keyDigest, sequence] = Array.isArray(fields) ? fields : [];
+  const entry = parseEntry(baseName(path) + (keyDigest ? `+k${keyDigest}-${sequence}` : ""));
+  if (entry && Number.isSafeInteger(attempts)) {
+    return { entry: { ...entry, attempts }, error: String(error), data: stored.subarray(end + 1) };
+  }
   throw new InvalidValueError(`${JSON.stringify(path)} does not hold a dead item. Delete the node.`);
 }

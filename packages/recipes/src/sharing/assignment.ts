@@ -45,7 +45,7 @@ export function assignPartitions(partitions: readonly string[], memberIds: reado
   return new Map(members.map(({ id, share }) => [id, share]));
 }
 
-export interface Member {
+export interface ShareMember {
   readonly id: string;
   /** Undefined for a member of release 0.2.0, which does not publish them. */
   readonly partitions: readonly string[] | undefined;
@@ -58,7 +58,7 @@ export interface Assignee {
 }
 
 /** Gives each partition to one of the members that name it. Those that the same members name are divided evenly. */
-export function assignAmong(members: readonly Member[]): Map<string, Assignee> {
+export function assignAmong(members: readonly ShareMember[]): Map<string, Assignee> {
   const silentIds = members.filter(({ partitions }) => !partitions).map(({ id }) => id);
   const namers = new Map<string, string[]>();
   for (const { id, partitions = [] } of members) for (const partition of partitions) append(namers, partition, id);

@@ -1,4 +1,5 @@
-import { InvalidOptionError, ignore, Waiters } from "@pocketzoo/client";
+import { Waiters } from "@pocketzoo/client";
+import { InvalidOptionError, ignore } from "@pocketzoo/utilities";
 import { eitherSignal } from "../common/signals.ts";
 import { checkRoomToWait } from "../common/waiting-calls.ts";
 import { LockLostError, NotOwnerError } from "../errors.ts";

@@ -1,11 +1,11 @@
 import { parentPath } from "@pocketzoo/client";
 import type { CachedNode, NodeCache } from "../caches/caches.ts";
-import type { Group, Instance } from "../discovery/directory.ts";
+import type { Group, Instance } from "../services/directory.ts";
 import { type Assignee, assignAmong } from "./assignment.ts";
 import { type MemberRecord, namesOf, schemeOf } from "./layout.ts";
 
 /** One member's view of who should have each partition, and who does. It trails the ensemble. */
-export class Roster<Value> {
+export class ShareRoster<Value> {
   readonly #group: Group<MemberRecord<Value> | null>;
   readonly #mutexes: NodeCache;
   readonly #scheme: string;

@@ -1,4 +1,5 @@
-import { BadVersionError, InvalidOptionError, NotEmptyError, type Operation } from "@pocketzoo/client";
+import { BadVersionError, NotEmptyError, type Operation } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { type Coordinator, uniqueTag } from "../common/coordinator.ts";
 import { ensure, retry, unlessMissing } from "../common/retry.ts";
 import { contend, type QueueNode } from "../wait-queue/queue-node.ts";

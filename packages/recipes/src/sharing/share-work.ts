@@ -1,24 +1,19 @@
-import {
-  abortSignal,
-  anything,
-  checkInteger,
-  checkOptions,
-  checkPath,
-  InvalidOptionError,
-  must,
-  type Rules,
-} from "@pocketzoo/client";
+import { checkOptions, checkPath } from "@pocketzoo/client";
+import { abortSignal, anything, checkInteger, InvalidOptionError, must, type Rules } from "@pocketzoo/utilities";
 import { DRAIN_RULES, type DrainOptions } from "../background/draining-recipe.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { toJson } from "../common/json.ts";
-import type { RegisterOptions } from "../discovery/registration.ts";
+import type { RegisterOptions } from "../services/registration.ts";
 import { type Partitions, type ShareLayout, shareLayoutOf } from "./layout.ts";
 import { type Assignment, WorkShare } from "./work-share.ts";
 
 const PARTITIONS_MAX = 65_536;
 
 export interface ShareOptions<Value = unknown> extends RegisterOptions, DrainOptions {
-  /** Their names, or for keys their number, which every member must give. */
+  /**
+   * Their names, or for keys their number, up to 65,536. While members give different names, a partition goes to one
+   * that names it. The number is stored: a member that gives another, or names, is refused until no member is left.
+   */
   readonly partitions: number | readonly string[];
   /** Works on one partition until its signal aborts. If it throws before that, it is started again after a pause. */
   readonly work?: ((assignment: Assignment) => unknown) | undefined;

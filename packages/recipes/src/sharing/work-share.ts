@@ -1,28 +1,22 @@
-import {
-  checkOptions,
-  InvalidOptionError,
-  ignore,
-  onAbort,
-  typeOf,
-  Waiters,
-  type WaitOptions,
-} from "@pocketzoo/client";
+import { checkOptions, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { InvalidOptionError, ignore, onAbort, typeOf } from "@pocketzoo/utilities";
 import type { FailureEvents } from "../background/background-recipe.ts";
 import { DrainingRecipe, type DrainOptions } from "../background/draining-recipe.ts";
 import { cacheTree, type NodeCache } from "../caches/caches.ts";
 import type { Coordinator } from "../common/coordinator.ts";
 import { eitherSignal } from "../common/signals.ts";
+import { checkTask } from "../common/task.ts";
 import { checkRoomToWait } from "../common/waiting-calls.ts";
-import { type Group, type Instance, joinGroup } from "../discovery/directory.ts";
 import { acquire } from "../locks/acquire.ts";
-import { checkTask, type Task } from "../locks/reentry.ts";
+import type { Task } from "../locks/reentry.ts";
+import { type Group, type Instance, joinGroup } from "../services/directory.ts";
 import { type Grant, NodeGrant } from "../wait-queue/grant.ts";
 import type { QueueNode } from "../wait-queue/queue-node.ts";
 import { MUTEX } from "../wait-queue/roles.ts";
 import { partitionOf } from "./assignment.ts";
 import { type KeyGrant, KeyTasks, notOwnerError, Tenure } from "./key-tasks.ts";
 import { type MemberRecord, namesOf, type ShareLayout, schemeOf } from "./layout.ts";
-import { Roster } from "./roster.ts";
+import { ShareRoster } from "./roster.ts";
 import { pinScheme } from "./scheme.ts";
 
 export interface Assignment {
@@ -65,7 +59,7 @@ export class WorkShare<Value = unknown, HasKeys extends boolean = boolean> exten
   #pin: QueueNode | undefined;
   #group: Group<MemberRecord<Value> | null> | undefined;
   #mutexes: NodeCache | undefined;
-  #roster: Roster<Value> | undefined;
+  #roster: ShareRoster<Value> | undefined;
 
   private constructor(zk: Coordinator, settings: ShareSettings<Value>) {
     super(zk, settings.layout.root, settings);
@@ -107,7 +101,13 @@ export class WorkShare<Value = unknown, HasKeys extends boolean = boolean> exten
     }
   }
 
-  /** Runs `task` after the key's earlier tasks, if this member owns the key. Otherwise rejects with `NotOwnerError`. */
+  /**
+   * Runs `task` after the key's earlier tasks, if this member owns the key. Otherwise rejects with `NotOwnerError`.
+   *
+   * It makes no write. It rejects with `LockLostError` if the partition's grant lapsed meanwhile. Once a hand-over
+   * begins, new and queued calls are refused, and the partition moves when its running tasks have returned or its lease
+   * has ended. A task that calls this for its own key waits for ever.
+   */
   withKey<Result>(
     this: WithKeys<HasKeys>,
     key: string,
@@ -151,8 +151,11 @@ export class WorkShare<Value = unknown, HasKeys extends boolean = boolean> exten
       // A step may succeed just before the abort, and be stored only after the clean-up.
       if (signal.aborted) this.cleanUp().catch(ignore);
     }
-    this.#roster = new Roster(this.#group.on("failure", report), this.#mutexes, schemeOf(partitions), (isReassigned) =>
-      isReassigned ? this.#rebalance() : this.#changes.wake(),
+    this.#roster = new ShareRoster(
+      this.#group.on("failure", report),
+      this.#mutexes,
+      schemeOf(partitions),
+      (isReassigned) => (isReassigned ? this.#rebalance() : this.#changes.wake()),
     );
     this.#rebalance();
     void this.repeat(() => this.#renewPin(), this.draining);

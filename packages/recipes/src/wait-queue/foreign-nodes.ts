@@ -1,4 +1,4 @@
-import { childPath, onAbort, sleep } from "@pocketzoo/client";
+import { childPath, sleep } from "@pocketzoo/client";
 import { retry } from "../common/retry.ts";
 import { ForeignNodeError } from "../errors.ts";
 import type { QueueNode } from "./queue-node.ts";
@@ -15,7 +15,11 @@ export function foreignNodeError(parent: string, name: string): ForeignNodeError
 }
 
 /** Ends a holder's grant if a foreign child appears under `path`. `check` rejects when there is one. */
-export function guardAgainstForeignNodes(node: QueueNode, path: string, check: () => Promise<void>): void {
+export function guardAgainstForeignNodes(node: QueueNode, path: string, check: () => Promise<unknown>): void {
+  node.monitor(() => guard(node, path, check));
+}
+
+function guard(node: QueueNode, path: string, check: () => Promise<unknown>): void {
   const { zk, signal } = node;
   // Random, so that holders who were granted together can use one listing.
   const intervalMs = (): number => CHECK_INTERVAL_MS * (0.5 + zk.runtime.random());
@@ -34,5 +38,5 @@ export function guardAgainstForeignNodes(node: QueueNode, path: string, check: (
   const start = (): void => {
     watchAndCheck().catch((error) => node.lose(`its path failed a check (${error?.message})`, error));
   };
-  onAbort(signal, zk.runtime.setTimer(intervalMs(), start));
+  node.onEnd(zk.runtime.setTimer(intervalMs(), start));
 }

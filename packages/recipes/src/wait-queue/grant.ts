@@ -5,23 +5,25 @@ import {
   checkOptions,
   elapsedMs,
   type Instant,
-  list,
   NoNodeError,
   now,
   type Operation,
   type OperationResult,
-  onAbort,
   type RequestError,
-  type Rules,
   type WaitOptions,
 } from "@pocketzoo/client";
+import { list, type Rules } from "@pocketzoo/utilities";
 import { writeOnce } from "../common/exactly-once.ts";
 import { LockLostError } from "../errors.ts";
 import { parseOwner } from "./owner.ts";
 import { QueueNode } from "./queue-node.ts";
 
 export interface ReleaseOptions {
-  /** Committed in one transaction with the release, and only if the grant is still held. */
+  /**
+   * Committed in one transaction with the release, and only if the grant is still held. That saves the next holder a
+   * commit's wait. If an operation fails, nothing is written, the grant is released all the same, and the call rejects
+   * with that error. If the connection breaks and the grant's node is then gone, it rejects with `OutcomeUnknownError`.
+   */
   readonly commit?: readonly Operation[] | undefined;
 }
 
@@ -38,7 +40,10 @@ export interface Holding extends AsyncDisposable {
    * ends the session: only a token or `commit` is proof against those.
    */
   readonly held: boolean;
-  /** Aborts with `LockLostError` or `LockReleasedError` when `held` turns false, as soon as the event loop runs. */
+  /**
+   * Aborts with `LockLostError` or `LockReleasedError` when `held` turns false, as soon as the event loop runs. The
+   * grant watches its node from when this is first read, or else from 20 ms after the node's creation.
+   */
   readonly signal: AbortSignal;
   /** A multi that commits only if this is still held, and otherwise rejects with the signal's reason. */
   commit(operations: readonly Operation[], options?: WaitOptions): Promise<OperationResult[]>;
@@ -49,6 +54,7 @@ export interface Holding extends AsyncDisposable {
   release(options?: ReleaseOptions): Promise<void>;
 }
 
+/** A held lock, permit, term of leadership or queue item. */
 export interface Grant extends Holding {
   /** Greater than that of every earlier holder that this one excludes. Give it to whatever must fence them off. */
   readonly token: bigint;
@@ -59,7 +65,8 @@ export interface Grant extends Holding {
 /** Resolves once the node has a token and its session a lease. */
 export async function leased(node: QueueNode): Promise<QueueNode> {
   await node.session.leased(node);
-  await node.confirm();
+  if (node.token === 0n) await node.confirm();
+  node.throwIfEnded();
   return node;
 }
 
@@ -69,7 +76,8 @@ export class NodeGrant implements Grant {
   readonly #node: QueueNode;
   readonly #holdMsMax: number;
   readonly #expire: (() => void) | undefined;
-  readonly #grantedAt: Instant;
+  /** Only if the hold is limited. */
+  readonly #grantedAt: Instant | undefined;
 
   /** After `holdMsMax` the node is lost, or else `expire` must end it at once. */
   constructor(node: QueueNode, holdMsMax: number = Number.POSITIVE_INFINITY, expire?: () => void) {
@@ -78,15 +86,9 @@ export class NodeGrant implements Grant {
     this.token = node.token;
     this.path = node.path;
     this.#holdMsMax = holdMsMax;
-    this.#grantedAt = now(node.zk.runtime);
-    const alarm = new Alarm(node.zk.runtime);
-    const watchClocks = (): void => {
-      if (!this.held) return;
-      const leftMs = Math.min(node.session.leaseLeftMs(), this.#holdLeftMs());
-      alarm.set(Math.max(1, Math.ceil(leftMs)), watchClocks);
-    };
-    watchClocks();
-    onAbort(node.signal, () => alarm.clear());
+    this.#grantedAt = holdMsMax < Number.POSITIVE_INFINITY ? now(node.zk.runtime) : undefined;
+    if (this.#grantedAt) this.#watchClocks();
+    else node.monitor(() => this.#watchClocks());
     if (grantStarts.hasSubscribers || grantEnds.hasSubscribers) publishGrant(node);
   }
 
@@ -118,6 +120,14 @@ export class NodeGrant implements Grant {
     await QueueNode.releaseThrough(nodes, () => writeOnce(zk, session, undefined, write, lookUp));
   }
 
+  /** The error for a grant whose release has shown that it was lost before. */
+  static lossFoundByRelease(grants: readonly Holding[]): LockLostError | undefined {
+    for (const grant of grants) {
+      if (#node in grant && grant.#node.wasFoundDeleted) return grant.#node.lossError("its node was deleted");
+    }
+    return undefined;
+  }
+
   static #heldNodes(grants: readonly NodeGrant[]): QueueNode[] {
     for (const grant of grants) if (!grant.held) throw grant.signal.reason;
     return grants.map((grant) => grant.#node);
@@ -129,7 +139,7 @@ export class NodeGrant implements Grant {
 
   get held(): boolean {
     const node = this.#node;
-    if (node.signal.aborted) return false;
+    if (node.hasEnded) return false;
     if (node.session.leaseLeftMs() <= 0) node.lose(node.session.leaseEndReason());
     else if (this.#holdLeftMs() > 0) return true;
     else if (this.#expire) this.#expire();
@@ -149,17 +159,29 @@ export class NodeGrant implements Grant {
     return this.release();
   }
 
+  #watchClocks(): void {
+    const node = this.#node;
+    const alarm = new Alarm(node.zk.runtime);
+    const check = (): void => {
+      if (this.held) alarm.set(Math.max(1, Math.ceil(Math.min(node.session.leaseLeftMs(), this.#holdLeftMs()))), check);
+    };
+    check();
+    node.onEnd(() => alarm.clear());
+  }
+
   #holdLeftMs(): number {
+    if (!this.#grantedAt) return Number.POSITIVE_INFINITY;
     return this.#holdMsMax - elapsedMs(this.#node.zk.runtime, this.#grantedAt);
   }
 }
 
 /** Both channels get the same object, so that a subscriber can pair them. */
-function publishGrant({ zk, path, token, signal, askedAtMs }: QueueNode): void {
+function publishGrant(node: QueueNode): void {
+  const { zk, path, token, askedAtMs } = node;
   const { label } = parseOwner(baseName(path));
   const message = { path, token, label, waitedMs: zk.runtime.monotonicMs() - askedAtMs };
   grantStarts.publish(message);
-  onAbort(signal, () => grantEnds.publish(Object.assign(message, { reason: signal.reason })));
+  node.onEnd(() => grantEnds.publish(Object.assign(message, { reason: node.reason })));
 }
 
 /** An operation that fails once its node is gone. */
@@ -185,6 +207,6 @@ async function fencedMulti(
     if (!(error instanceof NoNodeError)) throw error;
     const loss = node.lossError("its node was deleted");
     node.discard(loss);
-    throw node.signal.reason instanceof LockLostError ? node.signal.reason : loss;
+    throw node.reason instanceof LockLostError ? node.reason : loss;
   }
 }

@@ -1,7 +1,9 @@
-import { abortable, ignore, onAbort, type Runtime } from "@pocketzoo/client";
+import type { Runtime, Stat } from "@pocketzoo/client";
+import { abortable, ignore } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
+import { entryOf } from "../common/maps.ts";
 import { retry, unlessMissing } from "../common/retry.ts";
-import { Listing } from "./listing.ts";
+import { WaitList } from "./listing.ts";
 import type { QueueNode } from "./queue-node.ts";
 
 /** Up to this length, listing a queue again is as cheap as sharing or updating the last listing. */
@@ -16,6 +18,13 @@ interface SharedRequest {
   limitedWait?: Promise<unknown>;
 }
 
+/** One client's part in a cache. */
+class ClientUse {
+  userCount = 0;
+  firstCreate: Promise<unknown> | undefined;
+  inFlight: Promise<WaitList | undefined> | undefined;
+}
+
 /** By runtime, which stands for the process, and by path. */
 const caches = new WeakMap<Runtime, Map<string, ListingCache>>();
 
@@ -26,12 +35,10 @@ const caches = new WeakMap<Runtime, Map<string, ListingCache>>();
  * queue exactly if it has the waiter's node.
  */
 export class ListingCache {
-  latest: Listing | undefined;
+  latest: WaitList | undefined;
   readonly path: string;
   #userCount = 0;
-  readonly #firstCreates = new WeakMap<Coordinator, Promise<void>>();
-  /** At most one request for each client. */
-  readonly #inFlight = new Map<Coordinator, Promise<Listing | undefined>>();
+  readonly #uses = new Map<Coordinator, ClientUse>();
   /** The request that other clients wait for. */
   #shared: SharedRequest | undefined;
 
@@ -41,41 +48,45 @@ export class ListingCache {
 
   /** The cache lives until the last node that uses it has ended. */
   static for(node: QueueNode, path: string): ListingCache {
-    const byPath = caches.get(node.zk.runtime) ?? new Map<string, ListingCache>();
-    const cache = byPath.get(path) ?? new ListingCache(path);
-    caches.set(node.zk.runtime, byPath.set(path, cache));
+    const { zk } = node;
+    const byPath = entryOf(caches, zk.runtime, () => new Map<string, ListingCache>());
+    const cache = entryOf(byPath, path, () => new ListingCache(path));
+    const use = entryOf(cache.#uses, zk, () => new ClientUse());
     cache.#userCount++;
-    onAbort(node.signal, () => {
+    use.userCount++;
+    node.onEnd(() => {
       if (--cache.#userCount === 0) byPath.delete(path);
+      else if (--use.userCount === 0) cache.#uses.delete(zk);
     });
     return cache;
   }
 
   /**
-   * Runs `create`, which sends the node's creation. A client's first may have to create the parent and try again, so its
-   * later ones wait for it rather than overtake it. The listing of a short queue travels with the create.
+   * Runs `create`, which sends the node's creation, and resolves with true if the node is known to be the only child.
+   * A client's first create may have to make the parent and try again, so its later ones wait rather than overtake it.
    */
-  create(node: QueueNode, create: () => Promise<void>): Promise<void> {
-    const send = (): Promise<void> => {
+  create(node: QueueNode, create: () => Promise<void>): Promise<boolean> {
+    node.throwIfEnded();
+    const use = this.#useOf(node);
+    const send = (): Promise<boolean> => {
+      node.throwIfEnded();
       const created = create();
-      if (this.#isShort && !this.#inFlight.has(node.zk)) this.#request(node).catch(ignore);
-      return created;
+      use.firstCreate ??= created;
+      if (this.#userCount === 1) return this.#provesAlone(node, created);
+      if (this.#isShort && !use.inFlight) this.#request(node).catch(ignore);
+      return created.then(() => false);
     };
-    const first = this.#firstCreates.get(node.zk);
-    if (first) return abortable(first, node.signal).then(send);
-    const created = send();
-    this.#firstCreates.set(node.zk, created.catch(ignore));
-    return created;
+    return use.firstCreate ? node.unlessEnded(use.firstCreate.catch(ignore)).then(send) : send();
   }
 
   /** Resolves with a listing that has the node and passes `accept`, which must hold for one that is requested now. */
-  async find(node: QueueNode, accept: (listing: Listing) => boolean): Promise<Listing> {
+  async find(node: QueueNode, accept: (listing: WaitList) => boolean): Promise<WaitList> {
     const { zk, signal } = node;
-    const fits = (listing: Listing): boolean => listing.has(node.name) && listing.isComplete && accept(listing);
+    const fits = (listing: WaitList): boolean => listing.has(node.name) && listing.isComplete && accept(listing);
     for (let waitCount = 0; ; ) {
       signal.throwIfAborted();
       if (this.latest && fits(this.latest)) return this.latest;
-      const pending = this.#inFlight.get(zk);
+      const pending = this.#useOf(node).inFlight;
       if (!pending && !this.#isShort && this.#shared && waitCount++ < OTHER_CLIENT_WAITS_MAX) {
         await abortable(this.#waitFor(this.#shared, zk), signal);
         continue;
@@ -91,18 +102,33 @@ export class ListingCache {
     return this.#userCount === 1 || Math.max(this.#userCount, this.latest?.size ?? 0) <= SHORT_QUEUE_MAX;
   }
 
+  /** Only until the node ends. */
+  #useOf({ zk }: QueueNode): ClientUse {
+    return this.#uses.get(zk) as ClientUse;
+  }
+
+  /** The parent's Stat travels with the create. If the create was its last change, then its one child is this node. */
+  async #provesAlone(node: QueueNode, created: Promise<void>): Promise<boolean> {
+    const reading = node.unlessEnded<Stat | null>(node.zk.exists(this.path)).catch(ignore);
+    await created;
+    const parent = await reading;
+    return parent?.numChildren === 1 && parent.pzxid === node.token;
+  }
+
   /** Others wait for the reply too, so only the end of the session cancels the request. */
-  #request({ zk, session }: QueueNode): Promise<Listing | undefined> {
+  #request(node: QueueNode): Promise<WaitList | undefined> {
+    const { zk, session } = node;
+    const use = this.#useOf(node);
     const reply = retry(zk, session.signal, () => zk.childrenWithStat(this.path).catch(unlessMissing))
       .then((result) => {
-        this.latest = result && new Listing(zk, result.children, result.stat);
+        this.latest = result && new WaitList(zk, result.children, result.stat);
         return this.latest;
       })
       .finally(() => {
-        this.#inFlight.delete(zk);
+        use.inFlight = undefined;
         if (this.#shared?.reply === reply) this.#shared = undefined;
       });
-    this.#inFlight.set(zk, reply);
+    use.inFlight = reply;
     this.#shared ??= { reply };
     return reply;
   }

@@ -1,8 +1,9 @@
-import { partitionPoint, type Stat } from "@pocketzoo/client";
+import type { Stat } from "@pocketzoo/client";
+import { partitionPoint } from "@pocketzoo/utilities";
 import type { Coordinator } from "../common/coordinator.ts";
+import { bySequence, isArrivalOrder, parseName, type SequentialName } from "../common/sequence.ts";
 import { ANCHOR_NAME } from "./anchor.ts";
-import { ALL_KINDS, CURATOR_PREFIX, type Role } from "./roles.ts";
-import { bySequence, isArrivalOrder, parseName, type SequentialName } from "./sequence.ts";
+import { ALL_KINDS, CURATOR_PREFIX, type WaiterRole } from "./roles.ts";
 
 /** A role's view of a listing, worked out once for all waiters with that role. */
 interface RoleView {
@@ -11,7 +12,7 @@ interface RoleView {
 }
 
 /** A wait queue's children, parsed and sorted once for all who wait in it. */
-export class Listing {
+export class WaitList {
   /** Whether sequence numbers give the order of arrival. If not, czxids do. */
   readonly isOrdered: boolean;
   readonly creationMark: number;
@@ -27,7 +28,7 @@ export class Listing {
   readonly #czxid: bigint;
   readonly #nodes: SequentialName[] = [];
   readonly #unknownName: string | undefined;
-  readonly #views = new Map<Role, RoleView>();
+  readonly #views = new Map<WaiterRole, RoleView>();
 
   constructor(zk: Coordinator, names: readonly string[], stat: Stat) {
     for (const name of names) {
@@ -52,12 +53,12 @@ export class Listing {
   }
 
   /** A child that `role` cannot share the queue with. */
-  foreignName(role: Role): string | undefined {
+  foreignName(role: WaiterRole): string | undefined {
     return this.#unknownName ?? this.#viewOf(role).foreignName;
   }
 
   /** Every node of a kind that blocks `role`, by sequence number. */
-  blockers(role: Role): readonly SequentialName[] {
+  blockers(role: WaiterRole): readonly SequentialName[] {
     return this.#viewOf(role).blockers;
   }
 
@@ -75,7 +76,7 @@ export class Listing {
     this.isComplete &&= stat.czxid === this.#czxid && creationMark(stat) === this.creationMark;
   }
 
-  #viewOf(role: Role): RoleView {
+  #viewOf(role: WaiterRole): RoleView {
     let view = this.#views.get(role);
     if (!view) {
       const foreign =

@@ -13,7 +13,7 @@ export const LABEL_BYTES_MAX = 200;
 
 const MARK_CHARACTER = /_|(?<=lock|latch|lease)-/g;
 const OWNER = /(?:\+([^+@]*))?@([^@:]*):(\d+)/;
-const THIS_PROCESS = { host: hostname(), pid: process.pid };
+const THIS_PROCESS = formatProcess({ host: hostname(), pid: process.pid });
 
 /** Each is undefined for a node of Curator, kazoo or release 0.1.0. */
 export interface Owner {
@@ -28,10 +28,14 @@ function encode(text: string): string {
   return encoded.replace(MARK_CHARACTER, (character) => (character === "_" ? "%5F" : "%2D"));
 }
 
+function formatProcess({ host, pid }: { readonly host: string; readonly pid: number }): string {
+  return `@${encode(host)}:${pid}`;
+}
+
 /** What follows the random tag in a node's name. */
 export function formatOwner({ runtime }: Coordinator, label?: string): string {
-  const { host, pid } = runtime.process ?? THIS_PROCESS;
-  return `${label ? `+${encode(label)}` : ""}@${encode(host)}:${pid}`;
+  const process = runtime.process ? formatProcess(runtime.process) : THIS_PROCESS;
+  return label ? `+${encode(label)}${process}` : process;
 }
 
 export function parseOwner(name: string): Owner {

@@ -1,62 +1,58 @@
 import {
-  abortable,
   baseName,
+  type CreatedNode,
   childPath,
   type Data,
-  ignore,
   NoNodeError,
   type Operation,
-  onAbort,
   type Session,
 } from "@pocketzoo/client";
+import { abortable, ignore, onAbort } from "@pocketzoo/utilities";
 import { type Coordinator, checkCoordinator } from "../common/coordinator.ts";
-import { settleWrites, writeOnce } from "../common/exactly-once.ts";
+import { writeOnce } from "../common/exactly-once.ts";
 import { pace } from "../common/pacing.ts";
 import { awaitCleanUp, retry, unlessMissing } from "../common/retry.ts";
 import { LockLostError, LockReleasedError } from "../errors.ts";
 import { createInDirectory } from "./directories.ts";
+import { Lifetime } from "./lifetime.ts";
 
 /** Shared, since a stack trace would cost more than the rest of a release. */
 const RELEASED = new LockReleasedError("The grant was released. Acquire it again to go on.");
 
+const QUEUED = { ephemeral: true, sequential: true, parents: "container" } as const;
+
 /**
- * A uniquely named ephemeral node, from before its creation until it is certainly gone.
+ * A uniquely named ephemeral node, from before its creation until it is certainly gone. It ends with `LockLostError` if
+ * it is lost, or with the reason it was discarded for.
  *
- * Invariant: `signal` aborts before the node's deletion is sent, and a node that was or may have been created is
- * deleted once `signal` has aborted, unless its session ends first.
+ * Invariant: it ends before its deletion is sent, and a node that was or may have been created is deleted once it has
+ * ended, unless its session ends first.
  */
-export class QueueNode {
+export class QueueNode extends Lifetime {
   readonly zk: Coordinator;
   readonly session: Session;
   /** On the monotonic clock. */
   readonly askedAtMs: number;
-  readonly #ended = new AbortController();
-  /** Aborts with `LockLostError` if the node is lost, or with the reason it was discarded for. */
-  readonly signal: AbortSignal = this.#ended.signal;
   /** Set by `create`. */
   path = "";
   /** The node's czxid. Its creator may set it; otherwise `confirm` does. */
   token = 0n;
-  /** A multi that deletes the node together with others. If it fails, the node and its twin are deleted singly. */
+  /** A multi that deletes the node together with others. If it fails, the node is deleted alone. */
   deleteOperations: readonly Operation[] | undefined;
-  /** An ephemeral node that the same commit made, under a name that others may have later. */
-  twinPath: string | undefined;
+  /** The first request to delete it found it gone, so someone else had deleted it. */
+  wasFoundDeleted = false;
 
-  #stopRenewing = ignore;
-  #creation: Promise<unknown> | undefined;
+  #creation: Promise<void> | undefined;
   #tracking: Promise<void> | undefined;
   #removal: Promise<void> | undefined;
   #isRemovedElsewhere: Promise<boolean> | undefined;
 
   constructor(zk: Coordinator, session: Session) {
+    super(zk.runtime);
     this.zk = zk;
     this.session = session;
     this.askedAtMs = zk.runtime.monotonicMs();
-    const stopWatchingSession = onAbort(session.signal, () => this.lose("its session ended", session.signal.reason));
-    onAbort(this.signal, () => {
-      stopWatchingSession();
-      this.#stopRenewing();
-    });
+    this.onEnd(onAbort(session.signal, () => this.lose("its session ended", session.signal.reason)));
   }
 
   get name(): string {
@@ -65,40 +61,38 @@ export class QueueNode {
 
   /** Call before creating the node: the create then brings the lease up to date, and a grant needs no round trip for it. */
   keepLeased(): void {
-    if (!this.signal.aborted) this.#stopRenewing = this.session.keepLeased();
+    this.onEnd(this.session.keepLeased());
   }
 
   /** Creates a sequential node under `directory`. `namePrefix` must be unique within the session. */
   enqueue(directory: string, namePrefix: string, data: Data | undefined): Promise<void> {
     const prefix = childPath(directory, namePrefix);
-    const options = { ephemeral: true, sequential: true, parents: "container" } as const;
-    return this.create(prefix, () =>
-      createInDirectory(this.zk, directory, () => this.zk.create(prefix, data, options)),
-    );
+    const create = () => this.zk.createWithStat(prefix, data, QUEUED);
+    return this.create(prefix, () => createInDirectory(this.zk, directory, create));
   }
 
-  /** `create` makes the one ephemeral node whose path starts with `prefix`, and resolves with that path. */
-  async create(prefix: string, create: () => Promise<string>): Promise<void> {
+  /** `create` makes the one ephemeral node whose path starts with `prefix`, and resolves with that node or its path. */
+  create(prefix: string, create: () => Promise<string | CreatedNode>): Promise<void> {
     const lookUp = async (): Promise<string | undefined> => (await this.zk.getEphemerals(prefix))[0];
-    const creation = writeOnce(this.zk, this.session, this.signal, create, lookUp).then(async (path) => {
-      this.path = path;
-      // Lets a release made in this turn be sent first, since the next holder is waiting for it.
-      await new Promise<void>((resolve) => this.zk.runtime.defer(resolve));
-      this.#track();
+    const ending = { throwIfAborted: () => this.throwIfEnded() };
+    this.#creation = writeOnce(this.zk, this.session, ending, create, lookUp).then((created) => {
+      this.path = typeof created === "string" ? created : created.path;
+      if (typeof created !== "string") this.token = created.stat.czxid;
+      this.#creation = undefined;
+      // Deferred so that a release made in this turn is sent first, since the next holder is waiting for it.
+      this.monitor(() => this.zk.runtime.defer(() => this.#tracking ?? this.#track()));
     });
-    this.#creation = creation.catch(ignore);
-    await abortable(creation, this.signal);
-    this.#creation = undefined;
+    return this.unlessEnded(this.#creation);
   }
 
-  /** Resolves once `token` is known. The node's deletion by anyone else will be noticed. */
+  /** Resolves once `token` is known. */
   async confirm(): Promise<void> {
-    if (this.token === 0n) await this.#tracking;
-    this.signal.throwIfAborted();
+    if (this.token === 0n) await (this.#tracking ?? this.#track());
+    this.throwIfEnded();
   }
 
   lose(how: string, cause?: unknown): void {
-    if (!this.signal.aborted) this.discard(this.lossError(how, cause));
+    if (!this.hasEnded) this.discard(this.lossError(how, cause));
   }
 
   lossError(how: string, cause?: unknown): LockLostError {
@@ -108,7 +102,7 @@ export class QueueNode {
 
   /** Resolves once the node is gone, or after a session timeout. A lost node is not waited for. */
   release(): Promise<void> {
-    if (this.signal.reason instanceof LockLostError) return Promise.resolve();
+    if (this.reason instanceof LockLostError) return Promise.resolve();
     return awaitCleanUp(this.zk, this.discard(RELEASED));
   }
 
@@ -118,7 +112,7 @@ export class QueueNode {
     remove: () => Promise<unknown>,
     reason: Error = RELEASED,
   ): Promise<void> {
-    for (const node of nodes) node.signal.throwIfAborted();
+    for (const node of nodes) node.throwIfEnded();
     const removed = Promise.resolve().then(remove);
     const isRemoved = removed.then(() => true).catch(() => false);
     // Set on all before any ends, since the end of one may discard the others.
@@ -127,10 +121,10 @@ export class QueueNode {
     await removed;
   }
 
-  /** Aborts `signal` and deletes the node. The promise may be ignored. */
+  /** Ends the node and deletes it. The promise may be ignored. */
   discard(reason: unknown): Promise<void> {
-    if (!this.signal.aborted) {
-      this.#ended.abort(reason);
+    if (!this.hasEnded) {
+      this.end(reason);
       this.#removal = this.#remove();
       this.#removal.catch(ignore);
     }
@@ -139,9 +133,9 @@ export class QueueNode {
   }
 
   /** Reads the token and watches for deletion. The watch needs no signal, since the node's deletion consumes it. */
-  #track(): void {
+  #track(): Promise<void> | undefined {
+    if (this.hasEnded) return undefined;
     const { zk, path, signal } = this;
-    if (signal.aborted) return;
     const deleted = (): void => this.lose("its node was deleted");
     const read = () => zk.get(path, { watch: ({ type }) => (type === "deleted" ? deleted() : this.#track()) });
     this.#tracking = abortable(retry(zk, signal, read), signal).then(
@@ -150,31 +144,31 @@ export class QueueNode {
       },
       (error) => (error instanceof NoNodeError ? deleted() : void this.discard(error)),
     );
+    return this.#tracking;
   }
 
   async #remove(): Promise<void> {
-    if (this.#creation) await this.#creation;
+    if (this.#creation) await this.#creation.catch(ignore);
     if (this.#isRemovedElsewhere && (await this.#isRemovedElsewhere)) return;
     const { zk, path, deleteOperations } = this;
     const { signal } = this.session;
     if (path === "") return;
-    const singly = () => this.#deleteSingly();
+    let attemptCount = this.#isRemovedElsewhere || deleteOperations ? 1 : 0;
+    const deleteSingly = (): Promise<void> => {
+      attemptCount++;
+      return zk.delete(path);
+    };
     try {
-      await (deleteOperations ? retry(zk, signal, () => zk.multi(deleteOperations)).catch(singly) : singly());
+      if (deleteOperations && (await retry(zk, signal, () => zk.multi(deleteOperations)).catch(ignore))) return;
+      try {
+        await retry(zk, signal, deleteSingly);
+      } catch (error) {
+        unlessMissing(error);
+        this.wasFoundDeleted = attemptCount === 1;
+      }
     } catch (error) {
       if (!signal.aborted) throw error;
     }
-  }
-
-  async #deleteSingly(): Promise<void> {
-    const { zk, session, path, twinPath } = this;
-    await retry(zk, session.signal, () => zk.delete(path).catch(unlessMissing));
-    if (twinPath === undefined) return;
-    await retry(zk, session.signal, async () => {
-      await settleWrites(zk, session);
-      const isOurs = (await zk.exists(twinPath))?.czxid === this.token;
-      if (isOurs && !session.signal.aborted) await zk.delete(twinPath).catch(unlessMissing);
-    });
   }
 }
 
@@ -190,17 +184,17 @@ export async function contend<Result>(
   checkCoordinator(zk);
   for (;;) {
     await pace(zk);
-    const node = new QueueNode(zk, await zk.connected({ signal }));
+    const node = new QueueNode(zk, await zk.connected(signal && { signal }));
     const unsubscribe = onAbort(signal, () => node.discard(signal?.reason));
     try {
       const result = await attempt(node);
       if (result === null) await abortable(node.release(), signal);
-      else node.signal.throwIfAborted();
+      else node.throwIfEnded();
       return result;
     } catch (error) {
       node.discard(error);
       signal?.throwIfAborted();
-      if (!(node.signal.reason instanceof LockLostError)) throw node.signal.reason;
+      if (!(node.reason instanceof LockLostError)) throw node.reason;
     } finally {
       unsubscribe();
     }

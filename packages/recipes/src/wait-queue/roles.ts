@@ -15,7 +15,7 @@ export const ALL_KINDS: readonly string[] = [...LOCK_KINDS, ...LEASE_KINDS, ...M
 /** Curator starts the name of each of its queue nodes with this. */
 export const CURATOR_PREFIX = "_c_";
 
-export interface Role {
+export interface WaiterRole {
   /** Its nodes' names, up to the sequence number. */
   readonly prefix: (tag: string, predictedSequence: string) => string;
   /** Whether `prefix` uses the prediction, which costs a read. */
@@ -28,7 +28,7 @@ export interface Role {
   readonly curatorKinds: readonly string[];
 }
 
-export const MUTEX: Role = {
+export const MUTEX: WaiterRole = {
   prefix: (tag) => `${tag}-lock-`,
   predicts: false,
   blockerKinds: LOCK_KINDS,
@@ -36,27 +36,27 @@ export const MUTEX: Role = {
   curatorKinds: ["lock-"],
 };
 
-export const WRITER: Role = {
+export const WRITER: WaiterRole = {
   ...MUTEX,
   prefix: (tag, predicted) => `${tag}-__WRIT__${predicted}__lock__`,
   predicts: true,
   curatorKinds: ["__WRIT__", "__READ__"],
 };
 
-export const READER: Role = {
+export const READER: WaiterRole = {
   ...WRITER,
   prefix: (tag, predicted) => `${tag}-__READ__${predicted}__rlock__`,
   blockerKinds: EXCLUSIVE_KINDS,
 };
 
-export const CANDIDATE: Role = {
+export const CANDIDATE: WaiterRole = {
   ...MUTEX,
   prefix: (tag, predicted) => `${predicted}-${tag}__lock__`,
   predicts: true,
   curatorKinds: ["latch-", "lock-"],
 };
 
-export const PERMIT: Role = {
+export const PERMIT: WaiterRole = {
   prefix: (tag) => `${tag}-lease-`,
   predicts: false,
   blockerKinds: LEASE_KINDS,
@@ -64,7 +64,7 @@ export const PERMIT: Role = {
   curatorKinds: LEASE_KINDS,
 };
 
-export const BARRIER_MEMBER: Role = {
+export const BARRIER_MEMBER: WaiterRole = {
   prefix: (tag) => `${tag}-member-`,
   predicts: false,
   blockerKinds: MEMBER_KINDS,

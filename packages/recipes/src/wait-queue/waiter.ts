@@ -1,14 +1,15 @@
-import { childPath, type Data, ignore, onAbort, type Stat } from "@pocketzoo/client";
+import { childPath, type Data, type Stat } from "@pocketzoo/client";
+import { ignore } from "@pocketzoo/utilities";
 import { randomTag } from "../common/coordinator.ts";
 import { pace } from "../common/pacing.ts";
 import { awaitDeletion, mapInBatches, retry } from "../common/retry.ts";
+import { detached, formatSequence, WRAPPED } from "../common/sequence.ts";
 import { foreignNodeError } from "./foreign-nodes.ts";
-import { countBefore, creationMark, type Listing, sequenceOf } from "./listing.ts";
+import { countBefore, creationMark, sequenceOf, type WaitList } from "./listing.ts";
 import { ListingCache, SHORT_QUEUE_MAX } from "./listing-cache.ts";
 import { formatOwner } from "./owner.ts";
 import type { QueueNode } from "./queue-node.ts";
-import type { Role } from "./roles.ts";
-import { detached, formatSequence, WRAPPED } from "./sequence.ts";
+import type { WaiterRole } from "./roles.ts";
 
 /** How many blockers a waiter looks up singly before it lists a long queue again. */
 const PROBES_MAX = 16;
@@ -20,7 +21,10 @@ const RECORDED_HOLD_MS = 100;
 export interface NodeDetails {
   /** Stored in the contender's node, where Curator, kazoo and `observeLeader` read it. */
   readonly data?: Data | undefined;
-  /** What the grant is for, as `holders` shows it. At most 200 bytes. */
+  /**
+   * What `holders` shows, up to 200 bytes. With the host and pid, it is part of the node's name, so whoever may list
+   * the path can read it.
+   */
   readonly label?: string | undefined;
 }
 
@@ -29,6 +33,8 @@ interface Blockers {
   /** The name of the last to arrive. */
   readonly nearest: string | undefined;
 }
+
+const NO_BLOCKERS: Blockers = { count: 0, nearest: undefined };
 
 /**
  * One node's place in a wait queue: the sequential children of a path, served in order of arrival. Its blockers are the
@@ -40,7 +46,7 @@ interface Blockers {
 export class Waiter {
   readonly node: QueueNode;
   readonly path: string;
-  readonly #role: Role;
+  readonly #role: WaiterRole;
   /** Its turn comes once it has fewer blockers than this. */
   readonly #capacity: number;
   readonly #cache: ListingCache;
@@ -48,7 +54,7 @@ export class Waiter {
   #blockers: Blockers = { count: Number.POSITIVE_INFINITY, nearest: undefined };
   #data: Data | undefined;
 
-  constructor(node: QueueNode, path: string, role: Role, capacity = 1) {
+  constructor(node: QueueNode, path: string, role: WaiterRole, capacity = 1) {
     this.node = node;
     this.path = path;
     this.#role = role;
@@ -61,24 +67,29 @@ export class Waiter {
   }
 
   /** Creates the node and finds its blockers. */
-  async join({ data, label }: NodeDetails): Promise<void> {
+  async join({ data, label }: NodeDetails): Promise<this> {
     const { node } = this;
     this.#data = data;
     const predicted = this.#role.predicts ? await this.#predictSequence() : 0;
-    const prefix = this.#role.prefix(randomTag(node.zk) + formatOwner(node.zk, label), formatSequence(predicted));
-    await this.#cache.create(node, () => node.enqueue(this.path, prefix, data));
-    await this.#findBlockers(() => true);
-    if (this.#role.predicts && (await this.#misleadsCurator(predicted))) {
+    const prefix = this.#role.prefix(
+      randomTag(node.zk) + formatOwner(node.zk, label),
+      this.#role.predicts ? formatSequence(predicted) : "",
+    );
+    const isAlone = await this.#cache.create(node, () => node.enqueue(this.path, prefix, data));
+    if (isAlone) this.#blockers = NO_BLOCKERS;
+    else await this.#findBlockers(() => true);
+    if (this.#role.predicts && (await this.#misleadsCurator(predicted, isAlone))) {
       // `contend` then joins again.
       node.lose("its sequence number was not the predicted one");
-      node.signal.throwIfAborted();
+      node.throwIfEnded();
     }
+    return this;
   }
 
   /** Watches only the nearest blocker. That may be a waiter that gives up, so its deletion alone proves nothing. */
   async awaitTurn(): Promise<void> {
-    const { zk, signal } = this.node;
     while (!this.hasTurn) {
+      const { zk, signal } = this.node;
       const blocker = this.#blockers.nearest as string;
       await awaitDeletion(zk, childPath(this.path, blocker), signal);
       if (!(await this.#probe(blocker))) await this.#findBlockers((listing) => !listing.has(blocker));
@@ -87,14 +98,15 @@ export class Waiter {
 
   /** Makes the node's mtime the time of its grant, by writing the same data again. Only `holders` depends on it. */
   recordGrantTime(): void {
-    const { zk, path, signal, askedAtMs } = this.node;
+    const { node } = this;
+    const { zk, path, askedAtMs } = node;
     if (zk.runtime.monotonicMs() - askedAtMs < RECORDED_WAIT_MS) return;
-    const touch = () => zk.set(path, this.#data ?? "", { version: 0, signal }).catch(ignore);
-    onAbort(signal, zk.runtime.setTimer(RECORDED_HOLD_MS, touch));
+    const touch = () => zk.set(path, this.#data ?? "", { version: 0, signal: node.signal }).catch(ignore);
+    node.onEnd(zk.runtime.setTimer(RECORDED_HOLD_MS, touch));
   }
 
   /** Counts the blockers in a complete listing. The caller sees to it that the node's server is as recent. */
-  async update(listing: Listing): Promise<void> {
+  async update(listing: WaitList): Promise<void> {
     this.#blockers = await this.#blockersIn(listing);
   }
 
@@ -102,13 +114,15 @@ export class Waiter {
   async refuseForeignNodes(): Promise<void> {
     const stat = await this.#stat(this.path);
     if (!stat) return;
-    const isCurrent = (listing: Listing): boolean =>
+    const isCurrent = (listing: WaitList): boolean =>
       listing.zxid >= stat.pzxid || (listing.isOrdered && listing.creationMark === creationMark(stat));
     this.#refuseForeignNodesIn(await this.#cache.find(this.node, isCurrent));
   }
 
   async #predictSequence(): Promise<number> {
-    const stat = await this.#stat(this.path);
+    const { node } = this;
+    // Reading the node's signal would set a watch.
+    const stat = await node.unlessEnded(retry(node.zk, node.session.signal, () => node.zk.exists(this.path)));
     return stat ? creationMark(stat) >>> 1 : 0;
   }
 
@@ -116,15 +130,15 @@ export class Waiter {
    * Too high a prediction would let Curator's later nodes go first. Too low a one matters only to a node of Curator's
    * that is numbered in between: each would wait for the other.
    */
-  async #misleadsCurator(predicted: number): Promise<boolean> {
+  async #misleadsCurator(predicted: number, isAlone: boolean): Promise<boolean> {
     const actual = sequenceOf(this.node.name);
     if (actual === predicted || actual === WRAPPED) return false;
-    if (actual < predicted) return true;
+    if (actual < predicted || isAlone) return actual < predicted;
     const { curatorNodes } = await this.#cache.find(this.node, () => true);
     return countBefore(curatorNodes, actual) > countBefore(curatorNodes, predicted + 1);
   }
 
-  async #findBlockers(accept: (listing: Listing) => boolean): Promise<void> {
+  async #findBlockers(accept: (listing: WaitList) => boolean): Promise<void> {
     const { zk, signal } = this.node;
     const listing = await this.#cache.find(this.node, accept);
     // Another waiter may have found the listing incomplete since.
@@ -163,7 +177,7 @@ export class Waiter {
     return nearest !== undefined;
   }
 
-  async #blockersIn(listing: Listing): Promise<Blockers> {
+  async #blockersIn(listing: WaitList): Promise<Blockers> {
     this.#refuseForeignNodesIn(listing);
     const all = listing.blockers(this.#role);
     if (!listing.isOrdered) return this.#blockersByCzxid(all.map(({ name }) => name));
@@ -182,7 +196,7 @@ export class Waiter {
     return { count: earlier.length, nearest: nearest && detached(nearest.name) };
   }
 
-  #refuseForeignNodesIn(listing: Listing): void {
+  #refuseForeignNodesIn(listing: WaitList): void {
     const name = listing.foreignName(this.#role);
     if (name !== undefined) throw foreignNodeError(this.path, name);
   }

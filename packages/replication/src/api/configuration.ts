@@ -1,21 +1,14 @@
 import { isIP } from "node:net";
 import { resolve } from "node:path";
-import { type Address, callSafely, formatAddress, isLoopback, parseAddress } from "@pocketzoo/protocol";
+import { certificatesOf, listeningOn } from "@pocketzoo/transport";
+import { type Address, callSafely, formatAddress, isLoopback, parseAddress, requireOption } from "@pocketzoo/utilities";
 import { type Member, NO_ID, type PeerId, votersOf } from "@pocketzoo/zab";
 import type { LogFields, LogLevel } from "../logic/environment.ts";
 import { DEFAULT_REPLICATION_SETTINGS, type ReplicationSettings, withDiscovery } from "../logic/settings.ts";
 import type { Directories } from "../node/disk/messages.ts";
-import type { Certificates, LinkOptions, LinkSecurity, Listening } from "../node/network/options.ts";
+import type { LinkOptions, LinkSecurity } from "../node/network/options.ts";
 import { addressesOf, configureDiscovery, type DiscoveryConfiguration, type DiscoveryOptions } from "./discover.ts";
-import {
-  type BaseOptions,
-  type Logger,
-  type MemberOptions,
-  type NetworkOptions,
-  type PeerListOptions,
-  requireOption,
-  type TlsOptions,
-} from "./options.ts";
+import type { BaseOptions, Logger, MemberOptions, NetworkOptions, PeerListOptions } from "./options.ts";
 
 /** A log in memory is memory, so it is compacted sooner. */
 const MEMORY_SNAPSHOT_LOG_BYTES = 8 * 1024 * 1024;
@@ -52,15 +45,6 @@ export function configureReplica(options: Options, given?: readonly Member[]): R
 export function toMember(id: number, member: string | MemberOptions): Member {
   const { address, role = "voter", clientAddress = null } = typeof member === "string" ? { address: member } : member;
   return { id, role, address, clientAddress };
-}
-
-export function listeningOn(host: string, port: number): Listening {
-  return host === "*" ? { port } : { host: host === "localhost" ? "127.0.0.1" : host, port };
-}
-
-export function certificatesOf({ key, cert, ca, passphrase }: TlsOptions): Certificates {
-  const text = (pem: string | Uint8Array): string => Buffer.from(pem).toString();
-  return { key: text(key), cert: text(cert), ca: ca && text(ca), passphrase };
 }
 
 export function securityOf({ secret, peerTls }: NetworkOptions): LinkSecurity {

@@ -14,11 +14,12 @@ import {
   parseAddress,
   type Rule,
   type Rules,
+  requireOption,
   setTimeout,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import { type DiscoverySettings, MEMBERS_MAX } from "../logic/settings.ts";
 import { DISCOVERY_TIMEOUT_MS, LISTED_MAX } from "../node/network/resolver.ts";
-import { address, requireOption } from "./options.ts";
+import { address } from "./options.ts";
 
 const ZONE_LENGTH_MAX = 128;
 /** A silent observer is forgotten after a minute, or this many times the silence that costs a voter its vote. */
@@ -31,17 +32,30 @@ const FOUNDING_HOLDS_MS = { fixed: 200, changing: 3000 };
 export type DiscoverFunction = (call: { signal: AbortSignal }) => Promise<readonly string[]> | readonly string[];
 
 export interface DiscoveryOptions {
-  /** `name:port`, which stands for every address of the name, a list of those, or a function that gives the list. */
+  /**
+   * `name:port`, which stands for every address of the name, a list of those, or a function that gives the list. It
+   * must list every running replica, unready ones too. It is asked every 200 ms without a leader, every second by the
+   * leader, and every 5 s by the others. Without it the replica runs alone, but an explicit `undefined` is refused.
+   */
   discover?: string | readonly string[] | DiscoverFunction;
-  /** `host:port`, where it listens and is reached. Default: the listed address that leads to it. */
+  /**
+   * `host:port`, where it listens and is reached. It is needed with a function, or a list with several ports. Default:
+   * the listed address that leads to it.
+   */
   address?: string | undefined;
   /** How many members vote. The others observe. Default: the ensemble's number, which is 3 for a new one. */
   voters?: number | undefined;
   /** Voters are spread over zones. */
   zone?: string | undefined;
-  /** Silence after which a voter's vote goes to an observer. Default: twice `failureTimeoutMs`. */
+  /**
+   * Silence after which a voter's vote goes to an observer. A silent observer is forgotten after six times this, or a
+   * minute if that is more. At least 100. Default: twice `failureTimeoutMs`.
+   */
   replaceAfterMs?: number | undefined;
-  /** For disks that go with their replicas: recovers a lost quorum once its voters have been unlisted for this long. Default: never. */
+  /**
+   * For disks that go with their replicas: recovers a lost quorum once its voters have been unlisted for this long. A
+   * majority that runs on, cut off and unlisted, then becomes a second ensemble. At least 1,000. Default: never.
+   */
   recoverAfterMs?: number | undefined;
 }
 

@@ -1,22 +1,34 @@
 import { channel } from "node:diagnostics_channel";
 import { EventEmitter } from "node:events";
+import { BadArgumentsError, ReconfigDisabledError } from "@pocketzoo/protocol";
+import { STOP_GRACE_MS } from "@pocketzoo/transport";
 import {
-  BadArgumentsError,
+  abortable,
+  abortSignal,
   emitSafely,
   InvalidOptionError,
+  ignore,
+  OutcomeUnknownError,
   queueMicrotask,
-  ReconfigDisabledError,
+  text,
   validateOptions,
-} from "@pocketzoo/protocol";
-import type { Member, PeerId, Role } from "@pocketzoo/zab";
+  within,
+} from "@pocketzoo/utilities";
+import type { Member, MemberChange, Role } from "@pocketzoo/zab";
+import type { Backup, BackupOptions } from "../backup/backup-file.ts";
+import { writeBackupFile } from "../backup/backup-file.ts";
 import type { Intent } from "../logic/links/cards.ts";
 import { SUCCESSOR_WAIT_MS } from "../logic/membership/votes.ts";
 import type { PeerStatus } from "../logic/reporting/status.ts";
+import type { LinkSecurity } from "../node/network/options.ts";
 import { toMember } from "./configuration.ts";
+import type { ReplicaControls } from "./controls.ts";
+import type { LinkCredentials } from "./credentials.ts";
+import { renewedSecurity } from "./credentials.ts";
 import { withJson } from "./json.ts";
-import type { Lifecycle, PeerEvents } from "./lifecycle.ts";
+import type { Lifecycle, PeerEvents, Running } from "./lifecycle.ts";
 import { type MemberOptions, validateMember } from "./options.ts";
-import { DEFAULT_WAIT_MS, STOP_GRACE_MS, WAIT_RULES, type WaitOptions, waitFor, within } from "./waiting.ts";
+import { DEFAULT_WAIT_MS, PEER_WAIT_RULES, type PeerWaitOptions, waitFor } from "./waiting.ts";
 
 const NOT_LEFT: string =
   "This peer could not leave its ensemble, and only closes. It is still a member, and the others may need its disk " +
@@ -28,15 +40,30 @@ const MEMBERS_ARE_DISCOVERED: string =
 
 const roleChanges = channel("pocketzoo:role");
 
-/** What a `Replica` and a `Peer` have in common: role, status, membership and closing. */
-export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDisposable {
+/** What only the maker of a replica's requests can do. */
+export interface Requests {
+  /** Resolves once the replica has applied all that was acknowledged before the call. */
+  sync(options: BackupOptions): Promise<unknown>;
+  /** For a leader of format version 2, if that could not read the `reconfigure` call. */
+  reconfigureForVersion2?(change: MemberChange, options: PeerWaitOptions): Promise<unknown>;
+  /** The step before a stop. It is bounded, and never rejects. */
+  finish(): Promise<unknown>;
+}
+
+/** The controls of a running replica, whatever its machine and wherever it runs. */
+export class Handle extends EventEmitter<PeerEvents> implements ReplicaControls {
+  readonly #running: Running;
   readonly #lifecycle: Lifecycle;
+  readonly #requests: Requests;
   #closed: Promise<void> | undefined;
 
   /** @internal */
-  constructor(lifecycle: Lifecycle) {
+  constructor(running: Running, requests: Requests) {
     super();
+    const { lifecycle } = running;
+    this.#running = running;
     this.#lifecycle = lifecycle;
+    this.#requests = requests;
     let last = lifecycle.state;
     lifecycle.on("state", (state) => {
       const isNews = state.role !== last.role || state.leader !== last.leader;
@@ -52,7 +79,6 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
     });
   }
 
-  /** With discovery, the leader gives it out, and it is -1 until then. */
   get id(): number {
     return this.#lifecycle.id;
   }
@@ -61,9 +87,8 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
     return this.#lifecycle.state.role;
   }
 
-  /** Resolves once it is in sync and, if a voter, holds its seat. */
-  async ready(options: WaitOptions = {}): Promise<void> {
-    validateOptions(options, WAIT_RULES);
+  async ready(options: PeerWaitOptions = {}): Promise<void> {
+    validateOptions(options, PEER_WAIT_RULES);
     return waitFor([this.#lifecycle], ({ isReady }) => isReady, options);
   }
 
@@ -71,11 +96,7 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
     return withJson(await this.#lifecycle.status());
   }
 
-  /**
-   * Start the new peer first, so that it catches up before its vote is needed; with `peerTls`, add it as an observer
-   * and promote it then. Also changes a peer's address.
-   */
-  async addPeer(id: number, member: string | MemberOptions, options: WaitOptions = {}): Promise<void> {
+  async addPeer(id: number, member: string | MemberOptions, options: PeerWaitOptions = {}): Promise<void> {
     this.#checkMembersAreListed();
     if (!this.#lifecycle.configuration.links.listening) {
       throw new InvalidOptionError(
@@ -83,49 +104,51 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
       );
     }
     validateMember(id, member);
-    validateOptions(options, WAIT_RULES);
-    await this.reconfigure([toMember(id, member)], [], options);
+    validateOptions(options, PEER_WAIT_RULES);
+    await this.#reconfigure({ joining: [toMember(id, member)], leaving: [] }, options);
   }
 
-  /** Makes an observer a voter. */
-  async promotePeer(id: number, options: WaitOptions = {}): Promise<void> {
+  async promotePeer(id: number, options: PeerWaitOptions = {}): Promise<void> {
     this.#checkMembersAreListed();
     const { address, clientAddress } = memberOf(await this.status(), id);
     await this.addPeer(id, { address, clientAddress: clientAddress ?? undefined }, options);
   }
 
-  /** Stop the removed peer afterwards: until then it goes on serving, without a vote. */
-  async removePeer(id: number, options: WaitOptions = {}): Promise<void> {
+  async removePeer(id: number, options: PeerWaitOptions = {}): Promise<void> {
     this.#checkMembersAreListed();
-    validateOptions(options, WAIT_RULES);
+    validateOptions(options, PEER_WAIT_RULES);
     const status = await this.status();
     const { role } = memberOf(status, id);
     if (role === "voter" && !status.members.some((member) => member.role === "voter" && member.id !== id)) {
       throw new BadArgumentsError(`Peer ${id} is the last voter. Add or promote another before you remove it.`);
     }
-    await this.reconfigure([], [id], options);
+    await this.#reconfigure({ joining: [], leaving: [id] }, options);
   }
 
-  /**
-   * After a quorum of disks is lost for good: founds a new ensemble from the best data among the running replicas.
-   * Writes that none of them received are lost. It is refused while a listed replica serves or is silent. The new
-   * ensemble serves once the lost voters' leases have run out, so wait for `ready()`.
-   */
+  async backup(path: string, options: BackupOptions = {}): Promise<Backup> {
+    text(path, "The backup's path");
+    validateOptions(options, { signal: abortSignal });
+    return this.#running.withThread(async (thread) => {
+      if (this.role !== "looking") await this.#requests.sync(options);
+      const { id, zxid } = await thread.call("beginBackup", []);
+      try {
+        return { zxid, bytes: await writeBackupFile(path, () => thread.call("readBackup", [id]), options) };
+      } finally {
+        await thread.call("endBackup", [id]).catch(ignore);
+      }
+    });
+  }
+
   recover(): Promise<void> {
-    return this.#lifecycle.recover();
+    return this.#lifecycle.call("recover", []);
   }
 
-  /**
-   * For a disk that will be back. With discovery, it first hands its vote to an observer, if there is one. Takes a few
-   * seconds at most, needs no quorum, and may be called again.
-   */
   close(): Promise<void> {
     if (this.#lifecycle.configuration.directories) return this.#close(() => this.#handOver("close", STOP_GRACE_MS));
     // A replica in memory has no disk that could be back, so it must outlast its leader's wait for a successor.
     return this.#close(() => this.#handOver("leave", SUCCESSOR_WAIT_MS + STOP_GRACE_MS));
   }
 
-  /** For a disk that will not be back: it leaves the ensemble, and closes. If it cannot leave, it logs an error and closes. */
   leave(): Promise<void> {
     const { discovery, members } = this.#lifecycle.configuration.settings;
     const isListed = !discovery && members.some(({ address }) => address !== "");
@@ -137,17 +160,42 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
     return this.close();
   }
 
-  /** @internal */
-  protected abstract reconfigure(joining: Member[], leaving: PeerId[], options: WaitOptions): Promise<unknown>;
-  /** @internal The step before a stop. It is bounded, and never rejects. */
-  protected abstract finishWork(): Promise<unknown>;
+  /** @internal Checks credentials for the links. Null if those are to stay as they are. */
+  securityOf(credentials: LinkCredentials): Promise<LinkSecurity> {
+    return renewedSecurity(this.#lifecycle.configuration, credentials);
+  }
+
+  /** The change outlasts elections, but the wait for it ends once one takes longer than `timeoutMs`. */
+  async #reconfigure(change: MemberChange, options: PeerWaitOptions): Promise<void> {
+    const lifecycle = this.#lifecycle;
+    const ended = new AbortController();
+    const serving = (): Promise<void> =>
+      waitFor([lifecycle], ({ role }) => role !== "looking", { ...options, signal: ended.signal });
+    const leaderLost = async (): Promise<void> => {
+      for (;;) {
+        await waitFor([lifecycle], ({ role }) => role === "looking", { signal: ended.signal, timeoutMs: Infinity });
+        await serving().catch((cause: Error) => Promise.reject(lifecycle.isStopped ? cause : changeUnsettled(cause)));
+      }
+    };
+    try {
+      await abortable(serving(), options.signal);
+      const isMade = await abortable(
+        Promise.race([lifecycle.call("reconfigure", [change]), leaderLost()]),
+        options.signal,
+      );
+      if (!isMade) await this.#requests.reconfigureForVersion2?.(change, options);
+    } finally {
+      ended.abort();
+    }
+  }
 
   #checkMembersAreListed(): void {
     if (this.#lifecycle.configuration.settings.discovery) throw new ReconfigDisabledError(MEMBERS_ARE_DISCOVERED);
   }
 
   #close(handOver: () => Promise<void>): Promise<void> {
-    this.#closed ??= this.finishWork()
+    this.#closed ??= this.#requests
+      .finish()
       .then(handOver)
       .then(() => this.#lifecycle.stop())
       .then(() => emitSafely(this, "close", this.#lifecycle.failure));
@@ -157,7 +205,9 @@ export abstract class Handle extends EventEmitter<PeerEvents> implements AsyncDi
   async #handOver(intent: Intent, timeoutMs: number): Promise<void> {
     const lifecycle = this.#lifecycle;
     if (!lifecycle.configuration.settings.discovery || lifecycle.isStopped) return;
-    const isHandedOver = await within(timeoutMs, lifecycle.handOver(intent));
+    const handOver = async (): Promise<boolean> =>
+      (await this.#running.passOn?.()) || lifecycle.call("handOver", [intent]);
+    const isHandedOver = await within(timeoutMs, handOver());
     if (!isHandedOver && intent === "leave") lifecycle.log("error", NOT_LEFT);
   }
 
@@ -174,4 +224,8 @@ function memberOf({ members }: PeerStatus, id: number): Member {
   const member = members.find((each) => each.id === id);
   if (member) return member;
   throw new InvalidOptionError(`There is no peer ${id}. The peers are ${members.map((each) => each.id).join(", ")}.`);
+}
+
+function changeUnsettled(cause: Error): OutcomeUnknownError {
+  return new OutcomeUnknownError(`The change may yet be made. ${cause.message}`, { cause });
 }

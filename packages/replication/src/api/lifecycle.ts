@@ -1,11 +1,16 @@
 import { EventEmitter } from "node:events";
-import type { DirectoryLock } from "@pocketzoo/storage";
+import type { DirectoryLock, MemoryFiles } from "@pocketzoo/storage";
+import type { Failure } from "@pocketzoo/utilities";
+import { ignore } from "@pocketzoo/utilities";
 import type { Role } from "@pocketzoo/zab";
-import { type Failure, PeerClosedError, toFailure } from "../errors.ts";
+import { fromFailure, PeerClosedError, toFailure } from "../errors.ts";
 import type { LogFields, LogLevel } from "../logic/environment.ts";
-import type { Intent } from "../logic/links/cards.ts";
 import type { PeerState, PeerStatus } from "../logic/reporting/status.ts";
+import type { CallTarget } from "../node/calls.ts";
+import type { RuntimeBoot, RuntimeReport } from "../node/messages.ts";
+import { enterProcess, leaveProcess } from "../node/process-share.ts";
 import { logTo, type ReplicaConfiguration } from "./configuration.ts";
+import { askDiscovery } from "./discover.ts";
 import { nameOf, type Watchable } from "./waiting.ts";
 
 export interface PeerEvents {
@@ -27,19 +32,33 @@ interface LifecycleEvents {
   stopping: [failure: Error | undefined];
 }
 
-/** A replica from its start to its stop, as the application's thread holds it. */
-export abstract class Lifecycle<Configuration extends ReplicaConfiguration = ReplicaConfiguration>
+/** A running replica, wherever its logic is: on this thread, in a worker, or in another process. */
+export interface Running<Configuration extends ReplicaConfiguration = ReplicaConfiguration> {
+  readonly lifecycle: Lifecycle<Configuration>;
+  status(): Promise<PeerStatus>;
+  /** Runs a task whose calls must all reach one thread. If the replica moves to another, the task is run again. */
+  withThread<Result>(task: (thread: CallTarget) => Promise<Result>): Promise<Result>;
+  /** The first step of a close, where others may share the replica. Resolves with whether it lives on with them. */
+  passOn?(): Promise<boolean>;
+  /** Only `Lifecycle.stop` calls it, once. It is bounded, and never rejects. */
+  shutDown(): Promise<void>;
+}
+
+/** A replica's state from its start to its stop, as the application's thread sees it. */
+export class Lifecycle<Configuration extends ReplicaConfiguration = ReplicaConfiguration>
   extends EventEmitter<LifecycleEvents>
-  implements Watchable
+  implements Watchable, CallTarget
 {
   readonly configuration: Configuration;
   state: PeerState;
   failure: Error | undefined;
+  readonly #running: Omit<Running, "lifecycle">;
   readonly #stopping = new AbortController();
   #stopped: Promise<void> | undefined;
 
-  constructor(configuration: Configuration) {
+  constructor(configuration: Configuration, running: Omit<Running, "lifecycle">) {
     super();
+    this.#running = running;
     this.configuration = configuration;
     this.state = { id: configuration.settings.id, role: "looking", leader: undefined, epoch: 0, isReady: false };
     this.setMaxListeners(0);
@@ -53,16 +72,16 @@ export abstract class Lifecycle<Configuration extends ReplicaConfiguration = Rep
     return this.#stopped !== undefined;
   }
 
-  protected get stopSignal(): AbortSignal {
+  get stopSignal(): AbortSignal {
     return this.#stopping.signal;
   }
 
-  abstract status(): Promise<PeerStatus>;
+  status(): Promise<PeerStatus> {
+    return this.#running.status();
+  }
 
-  /** With discovery: resolves with whether its vote is with another member. The caller bounds the wait. */
-  abstract handOver(intent: Intent): Promise<boolean>;
-
-  abstract recover(): Promise<void>;
+  readonly call: CallTarget["call"] = (name, args, transfer) =>
+    this.#running.withThread((thread) => thread.call(name, args, transfer));
 
   stopReason(): Error {
     return this.failure ?? new PeerClosedError(`${nameOf(this)} is closed. Start a new one.`);
@@ -75,33 +94,64 @@ export abstract class Lifecycle<Configuration extends ReplicaConfiguration = Rep
   /** Bounded and repeatable. */
   stop(): Promise<void> {
     if (this.#stopped) return this.#stopped;
-    this.#stopped = this.shutDown();
+    this.#stopped = this.#running.shutDown();
     this.#stopping.abort();
     this.state = { ...this.state, role: "looking", leader: undefined, isReady: false };
     this.emit("stopping", this.failure);
     return this.#stopped;
   }
 
-  /** Lets `pocketzoo recover` reach this replica through its directory. */
-  protected serveCommands(lock: DirectoryLock | undefined): void {
-    const answer = (): Promise<RecoveryAnswer> =>
-      this.recover().then(
+  /**
+   * For a replica whose runtime starts in this process. `pocketzoo recover` reaches it through its directory's lock.
+   * Call `release` once nothing can write there.
+   */
+  boot(lock: DirectoryLock | undefined, files: MemoryFiles = new Map()): { boot: RuntimeBoot; release(): void } {
+    const { links, discover, directories, logger } = this.configuration;
+    const share = enterProcess();
+    const recover = (): Promise<RecoveryAnswer> =>
+      this.call("recover", []).then(
         () => ({}),
         (error: unknown) => ({ failure: toFailure(error) }),
       );
-    if (lock) lock.recover = answer;
+    if (lock) lock.recover = recover;
+    return {
+      boot: {
+        links,
+        discover: typeof discover === "function" ? "function" : discover,
+        storage: directories ?? { files },
+        share,
+        isLogging: logger !== undefined,
+      },
+      release() {
+        leaveProcess(share);
+        lock?.release();
+      },
+    };
   }
 
-  protected abstract shutDown(): Promise<void>;
+  receive(report: RuntimeReport): void {
+    if (report.type === "state") this.setState(report.state);
+    else if (report.type === "log") this.log(report.level, report.message, report.fields);
+    else if (report.type === "discover") void this.#discover();
+    else if (report.type === "failed") this.fail(fromFailure(report.failure));
+  }
 
-  protected setState(state: PeerState): void {
+  setState(state: PeerState): void {
     if (this.isStopped) return;
     this.state = state;
     this.emit("state", state);
   }
 
-  protected fail(error: Error): void {
+  fail(error: Error): void {
     if (!this.isStopped) this.failure = error;
     void this.stop();
+  }
+
+  async #discover(): Promise<void> {
+    const answer = await askDiscovery(this.configuration.discover ?? [], this.stopSignal).catch(
+      ({ message }: Error) => message,
+    );
+    // The call fails only once the replica has stopped.
+    await this.call("discovered", [answer]).catch(ignore);
   }
 }

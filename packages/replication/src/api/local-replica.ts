@@ -1,104 +1,95 @@
-import { abortable, PocketzooError } from "@pocketzoo/protocol";
 import type { DirectoryLock } from "@pocketzoo/storage";
+import { STOP_GRACE_MS } from "@pocketzoo/transport";
+import { abortable, PocketzooError, within } from "@pocketzoo/utilities";
 import { fromFailure, toFailure } from "../errors.ts";
 import type { StateMachine } from "../logic/commands/application.ts";
-import { CommandMachine } from "../logic/commands/command-machine.ts";
 import { ReplicaLogic } from "../logic/commands/replica-logic.ts";
-import type { Intent } from "../logic/links/cards.ts";
 import type { PeerStatus } from "../logic/reporting/status.ts";
-import { startUp } from "../logic/startup.ts";
-import { claimDirectories } from "../node/disk/claim.ts";
-import type { LinkSecurity } from "../node/network/options.ts";
-import { enterProcess, leaveProcess, type ProcessShare } from "../node/process-share.ts";
-import { Runtime } from "../node/runtime.ts";
+import type { CallTarget, ReplicaCalls } from "../node/calls.ts";
+import { DataDirectory } from "../node/disk/data-directory.ts";
+import { ReplicaRuntime } from "../node/runtime.ts";
 import type { ReplicaConfiguration } from "./configuration.ts";
-import { askDiscovery } from "./discover.ts";
-import { Lifecycle } from "./lifecycle.ts";
-import { STOP_GRACE_MS, within } from "./waiting.ts";
+import { Lifecycle, type Running } from "./lifecycle.ts";
 
-/** A replica that runs on the application's thread, with its directory's lock. */
-export class LocalReplica extends Lifecycle {
-  readonly #lock: DirectoryLock | undefined;
-  readonly #share: ProcessShare = enterProcess();
-  #runtime: Runtime | undefined;
+/** A replica that runs on the application's thread. */
+export class LocalReplica implements Running, CallTarget {
+  readonly lifecycle: Lifecycle;
+  #release: (() => void) | undefined;
+  #runtime: ReplicaRuntime | undefined;
   #logic: ReplicaLogic | undefined;
+  #calls: ReplicaCalls | undefined;
 
   static async start(configuration: ReplicaConfiguration, application: StateMachine): Promise<LocalReplica> {
     const { directories } = configuration;
-    const replica = new LocalReplica(configuration, directories ? await claimDirectories(directories) : undefined);
-    await replica.#start(application).catch((error: unknown) => replica.#fail(error));
-    if (!replica.failure) return replica;
-    await replica.stop();
-    throw replica.failure;
+    const lock = directories ? await new DataDirectory(directories).claim() : undefined;
+    const replica = new LocalReplica(configuration);
+    await replica.#start(application, lock).catch((error: unknown) => replica.#fail(error));
+    const { lifecycle } = replica;
+    if (!lifecycle.failure) return replica;
+    await lifecycle.stop();
+    throw lifecycle.failure;
   }
 
-  private constructor(configuration: ReplicaConfiguration, lock: DirectoryLock | undefined) {
-    super(configuration);
-    this.#lock = lock;
-    this.serveCommands(lock);
-    lock?.forgetEndedHolders();
+  private constructor(configuration: ReplicaConfiguration) {
+    this.lifecycle = new Lifecycle(configuration, this);
   }
 
   /** Throws once the replica has stopped. */
   get logic(): ReplicaLogic {
-    if (this.isStopped || !this.#logic) throw this.stopReason();
+    if (this.lifecycle.isStopped || !this.#logic) throw this.lifecycle.stopReason();
     return this.#logic;
   }
 
   async status(): Promise<PeerStatus> {
-    return this.logic.status();
+    return this.logic.replicator.status();
   }
 
-  async handOver(intent: Intent): Promise<boolean> {
-    return this.logic.handOver(intent);
+  withThread<Result>(task: (thread: CallTarget) => Promise<Result>): Promise<Result> {
+    return task(this);
   }
 
-  async recover(): Promise<void> {
-    return abortable(this.logic.recover(), this.stopSignal).catch((error: unknown) =>
-      Promise.reject(this.isStopped ? this.stopReason() : error),
+  readonly call: CallTarget["call"] = (name, args) => {
+    const { lifecycle } = this;
+    const calls = this.#calls;
+    if (lifecycle.isStopped || !calls) return Promise.reject(lifecycle.stopReason());
+    const answer = (async () => Reflect.apply(calls[name], calls, args))();
+    return abortable(answer, lifecycle.stopSignal).catch((error: unknown) =>
+      Promise.reject(lifecycle.isStopped ? lifecycle.stopReason() : error),
     );
-  }
+  };
 
-  renew(security: LinkSecurity): void {
-    if (this.isStopped) throw this.stopReason();
-    this.#runtime?.network.renew(security);
-  }
-
-  protected async shutDown(): Promise<void> {
+  async shutDown(): Promise<void> {
     // A failure is reported from inside the logic, which must return before it is closed.
     await null;
     const flushed = this.#runtime?.stop();
-    this.#logic?.rejectAll(this.stopReason());
-    if (flushed && !this.failure) await within(STOP_GRACE_MS, flushed);
-    const released = Promise.resolve(this.#runtime?.release()).then(() => {
-      leaveProcess(this.#share);
-      this.#lock?.release();
-    });
-    await within(STOP_GRACE_MS, released);
+    this.#logic?.rejectAll(this.lifecycle.stopReason());
+    if (flushed && !this.lifecycle.failure) await within(STOP_GRACE_MS, flushed);
+    await within(STOP_GRACE_MS, Promise.resolve(this.#runtime?.release()).then(this.#release));
   }
 
-  async #start(application: StateMachine): Promise<void> {
-    const { links, directories, discover, logger } = this.configuration;
-    const runtime = new Runtime({
-      storage: directories ?? { files: new Map() },
-      share: this.#share,
-      discover: discover && (() => askDiscovery(discover, this.stopSignal)),
-      log: logger && ((level, message, fields) => this.log(level, message, fields)),
-      stateChanged: () => this.#logic && this.setState(this.#logic.state),
+  async #start(application: StateMachine, lock: DirectoryLock | undefined): Promise<void> {
+    const { lifecycle } = this;
+    const { boot, release } = lifecycle.boot(lock);
+    this.#release = release;
+    lock?.forgetEndedHolders();
+    const runtime = new ReplicaRuntime(boot, {
+      report: (report) => lifecycle.receive(report),
       fail: (error) => this.#fail(error),
     });
     this.#runtime = runtime;
-    await runtime.network.open(links);
-    if (this.isStopped) return runtime.network.close();
-    const settings = runtime.fit(this.configuration.settings);
-    const machine = new CommandMachine(application, settings.members);
-    const recovery = startUp(runtime.disk, settings, runtime.environment, machine);
-    this.#logic = new ReplicaLogic(settings, runtime.environment, machine, recovery);
-    runtime.start(this.#logic, recovery.layout);
+    await runtime.network.open(boot.links);
+    if (lifecycle.isStopped) return runtime.network.close();
+    const settings = runtime.fit(lifecycle.configuration.settings);
+    const { logic, recovery } = ReplicaLogic.open(runtime.disk, settings, runtime.environment, application);
+    this.#logic = logic;
+    this.#calls = runtime.callsOf(logic);
+    runtime.start(logic, recovery.layout);
   }
 
   #fail(cause: unknown): void {
     const error = cause instanceof Error ? cause : new Error(String(cause));
-    this.fail(error instanceof PocketzooError ? error : Object.assign(fromFailure(toFailure(error)), { cause }));
+    this.lifecycle.fail(
+      error instanceof PocketzooError ? error : Object.assign(fromFailure(toFailure(error)), { cause }),
+    );
   }
 }

@@ -1,6 +1,7 @@
+import type { CipherOptions, TlsOptions } from "@pocketzoo/transport";
+import { TLS_RULES } from "@pocketzoo/transport";
 import {
   flag,
-  InvalidOptionError,
   integer,
   isRecord,
   isText,
@@ -11,7 +12,7 @@ import {
   type Rule,
   type Rules,
   text,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import type { LogLevel } from "../logic/environment.ts";
 import { MEMBERS_MAX, PEER_ID_MAX } from "../logic/settings.ts";
 
@@ -19,20 +20,6 @@ export const SECRETS_MAX = 4;
 
 /** pino and `console` both fit. */
 export type Logger = Record<LogLevel, (fields: object, message: string) => void>;
-
-/** PEM, as text or bytes. */
-export interface TlsOptions {
-  key: string | Uint8Array;
-  cert: string | Uint8Array;
-  /** The authorities that sign the other side's certificates. No others are trusted. */
-  ca?: string | Uint8Array;
-  passphrase?: string;
-}
-
-export interface CipherOptions {
-  /** The cipher suites to allow, as `tls.createServer` takes them. Default: Node's. */
-  ciphers?: string | undefined;
-}
 
 export interface MemberOptions {
   /** `host:port`, where it listens for the other peers. */
@@ -45,13 +32,19 @@ export interface MemberOptions {
 
 /** What every replica takes, however it finds the others. */
 export interface BaseOptions {
-  /** Give this, or `memory: true`. */
+  /** Where the data lives. It is created if need be. Give this, or `memory: true`. */
   dataDir?: string;
-  /** Keeps nothing once the ensemble has stopped. */
+  /** Keep nothing on disk, so that a stopped peer counts as a lost disk. Default: false. */
   memory?: boolean;
-  /** Silence after which a peer counts as gone. Default: 1,000. */
+  /**
+   * Silence after which a peer counts as gone. A crash that closes its links is noticed at once. At least 50. Default:
+   * 1,000.
+   */
   failureTimeoutMs?: number;
-  /** Default: nothing is logged. */
+  /**
+   * `info` tells of changes of role, `warn` of what was turned away and why, and `error` of damaged data or why the
+   * peer stopped. Default: nothing is logged.
+   */
   logger?: Logger;
 }
 
@@ -63,9 +56,15 @@ export interface NetworkOptions {
   listenHost?: string;
   /** The port to listen on, if the others reach it at another, as with `docker -p`. `listenHost` is then "*" by default. */
   listenPort?: number | undefined;
-  /** Encrypts and authenticates peer links. At least 16 characters. Given lists, two peers need one in common. */
+  /**
+   * Encrypts and authenticates peer links, which beyond loopback need this or `peerTls`. At least 16 characters. Given
+   * lists, of up to 4, two peers need one in common.
+   */
   secret?: string | readonly string[] | undefined;
-  /** Mutual certificates for peer links, instead of a secret. Each must name its peer's host. */
+  /**
+   * Mutual certificates for peer links, instead of a secret. Each must name its peer's host. It needs a `ca`, and
+   * `ciphers` narrows the TLS 1.3 suites.
+   */
   peerTls?: TlsOptions & CipherOptions;
 }
 
@@ -80,10 +79,6 @@ export const address: Rule = must(
   '"host:port", with an IPv6 host in brackets',
   (value) => isText(value) && !!parseAddress(value),
 );
-const pem = must(
-  "the contents of a PEM file, not its path",
-  (value) => (isText(value) || value instanceof Uint8Array) && Buffer.from(value).includes("-----BEGIN"),
-);
 const secret = must("a string of at least 16 characters", (value) => isText(value) && value.length >= 16, "a string");
 const secrets: Rule = (value, name) => {
   if (!Array.isArray(value)) return secret(value, name);
@@ -95,8 +90,6 @@ const linkCiphers = must(
   (value) => isText(value) && /(^|:)TLS_/.test(value),
 );
 const MEMBER_RULES: Rules<MemberOptions> = { address, role: oneOf("voter", "observer"), clientAddress: address };
-
-export const TLS_RULES: Rules<TlsOptions> = { key: pem, cert: pem, ca: pem, passphrase: text };
 
 export const BASE_RULES: Rules<BaseOptions> = {
   dataDir: text,
@@ -125,10 +118,6 @@ const peers: Rule = (value, name) => {
 };
 
 export const PEER_LIST_RULES: Rules<PeerListOptions> = { id: integer(0, PEER_ID_MAX), peers };
-
-export function requireOption(holds: unknown, problem: string): asserts holds {
-  if (!holds) throw new InvalidOptionError(problem);
-}
 
 export function validateMember(id: unknown, member: unknown): void {
   integer(0, PEER_ID_MAX)(id, `The peer id ${JSON.stringify(id)}`);

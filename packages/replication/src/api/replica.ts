@@ -1,4 +1,5 @@
 import { types } from "node:util";
+import { STOP_GRACE_MS } from "@pocketzoo/transport";
 import {
   abortable,
   abortSignal,
@@ -8,18 +9,15 @@ import {
   must,
   object,
   type Rules,
-  text,
   validateOptions,
-} from "@pocketzoo/protocol";
-import type { Member, PeerId } from "@pocketzoo/zab";
-import { type Backup, type BackupOptions, writeBackupFile } from "../backup/backup-file.ts";
-import { BackupStream } from "../backup/backup-stream.ts";
+  within,
+} from "@pocketzoo/utilities";
 import { NoQuorumError } from "../errors.ts";
 import type { StateMachine } from "../logic/commands/application.ts";
 import type { CommandMachine } from "../logic/commands/command-machine.ts";
-import { metricsOf, type ReplicaMetrics } from "../logic/reporting/metrics.ts";
+import type { ReplicaMetrics } from "../logic/reporting/metrics.ts";
 import { configureReplica } from "./configuration.ts";
-import { LINK_CREDENTIAL_RULES, type LinkCredentials, renewedSecurity } from "./credentials.ts";
+import { LINK_CREDENTIAL_RULES, type LinkCredentials } from "./credentials.ts";
 import { DISCOVERY_RULES, type DiscoveryOptions } from "./discover.ts";
 import { Handle } from "./handle.ts";
 import { LocalReplica } from "./local-replica.ts";
@@ -31,7 +29,7 @@ import {
   PEER_LIST_RULES,
   type PeerListOptions,
 } from "./options.ts";
-import { DEFAULT_WAIT_MS, STOP_GRACE_MS, type WaitOptions, waitFor, within } from "./waiting.ts";
+import { DEFAULT_WAIT_MS, type PeerWaitOptions } from "./waiting.ts";
 
 export interface ReplicaOptions<Command = unknown, Result = unknown, Value = unknown>
   extends BaseOptions,
@@ -66,7 +64,10 @@ export class Replica<Command = unknown, Result = unknown> extends Handle {
 
   /** @internal Use `startReplica`. */
   constructor(local: LocalReplica) {
-    super(local);
+    super(local, {
+      sync: (options) => this.sync(options),
+      finish: async () => local.lifecycle.isStopped || within(STOP_GRACE_MS, local.logic.idle()),
+    });
     this.#local = local;
     this.#machine = local.logic.machine;
   }
@@ -76,20 +77,22 @@ export class Replica<Command = unknown, Result = unknown> extends Handle {
     return this.#machine.version ?? 1;
   }
 
-  override async ready(options: WaitOptions = {}): Promise<void> {
+  override async ready(options: PeerWaitOptions = {}): Promise<void> {
     await super.ready(options);
     // A new ensemble's first batch settles its version.
     if (this.#machine.version !== null) return;
     const { signal, timeoutMs = DEFAULT_WAIT_MS } = options;
     await abortable(within(timeoutMs, this.sync()), signal);
     if (this.#machine.version !== null) return;
-    if (this.#local.isStopped) throw this.#local.stopReason();
+    if (this.#local.lifecycle.isStopped) throw this.#local.lifecycle.stopReason();
     throw new NoQuorumError(`The new ensemble has not settled its version after ${timeoutMs} ms. Start every member.`);
   }
 
   /**
-   * Resolves with what `apply` returned here, once the command is on a quorum's disks. Commands of one replica are
-   * applied in the order of these calls, and none twice. Without a leader it waits.
+   * Resolves with what `apply` returned here, once the command and its outcome are on a quorum's disks. Plain data of
+   * up to 1,000 values comes as a copy. Commands of one replica are applied in the order of these calls, and none
+   * twice. Without a leader it waits. It rejects with `OutcomeUnknownError` if the replica caught up from a snapshot
+   * while the command was in flight: read the state to tell.
    */
   submit(command: Command, options?: CallOptions): Promise<Result> {
     return this.#call(options, () => this.#local.logic.submit(command)) as Promise<Result>;
@@ -105,36 +108,14 @@ export class Replica<Command = unknown, Result = unknown> extends Handle {
     return this.#call(options, () => this.#local.logic.raiseVersion()) as Promise<void>;
   }
 
-  /** Writes the state to a new file. With a leader, that holds every command acknowledged before the call. */
-  async backup(path: string, options: BackupOptions = {}): Promise<Backup> {
-    text(path, "The backup's path");
-    validateOptions(options, CALL_RULES);
-    if (this.role !== "looking") await this.sync(options);
-    const { applied, machine } = this.#local.logic;
-    const stream = new BackupStream(machine.snapshot(), applied);
-    return { zxid: applied.zxid, bytes: await writeBackupFile(path, () => stream.read(), options) };
-  }
-
   async metrics(): Promise<ReplicaMetrics> {
-    const { logic } = this.#local;
-    return structuredClone(metricsOf(logic.counters, logic.status()));
+    return structuredClone(this.#local.logic.replicator.metrics());
   }
 
   /** Later links use these, and those that are up stay up. If it rejects, nothing has changed. */
   async updateCredentials(credentials: LinkCredentials): Promise<void> {
     validateOptions(credentials, LINK_CREDENTIAL_RULES);
-    this.#local.renew(await renewedSecurity(this.#local.configuration, credentials));
-  }
-
-  /** @internal */
-  protected async reconfigure(joining: Member[], leaving: PeerId[], options: WaitOptions): Promise<unknown> {
-    await waitFor([this.#local], ({ role }) => role !== "looking", options);
-    return abortable(this.#local.logic.reconfigure({ joining, leaving }), options.signal);
-  }
-
-  /** @internal */
-  protected async finishWork(): Promise<void> {
-    if (!this.#local.isStopped) await within(STOP_GRACE_MS, this.#local.logic.idle());
+    await this.#local.call("renew", [{ links: await this.securityOf(credentials) }]);
   }
 
   #call(options: CallOptions | undefined, call: () => Promise<unknown>): Promise<unknown> {

@@ -1,21 +1,27 @@
-import { abortable, abortSignal, clearTimeout, type Rules, setTimeout, timeout } from "@pocketzoo/protocol";
+import {
+  abortable,
+  abortSignal,
+  clearTimeout,
+  type Rules,
+  setTimeout,
+  TIMER_MS_MAX,
+  timeout,
+  within,
+} from "@pocketzoo/utilities";
 import { NO_ID } from "@pocketzoo/zab";
 import { NoQuorumError } from "../errors.ts";
 import type { PeerState, PeerStatus } from "../logic/reporting/status.ts";
 
 export const DEFAULT_WAIT_MS = 10_000;
-/** How long a stop waits for each step. A thread that is stuck in a system call cannot be waited for. */
-export const STOP_GRACE_MS = 2000;
 const EXPLANATION_MS = 1000;
-const TIMER_MS_MAX = 2 ** 31 - 1;
 
-export interface WaitOptions {
+export interface PeerWaitOptions {
   signal?: AbortSignal | undefined;
-  /** Default: 10,000. */
+  /** Limits the wait for a quorum, which then rejects with `NoQuorumError`. It may be `Infinity`. Default: 10,000. */
   timeoutMs?: number | undefined;
 }
 
-export const WAIT_RULES: Rules<WaitOptions> = { signal: abortSignal, timeoutMs: timeout };
+export const PEER_WAIT_RULES: Rules<PeerWaitOptions> = { signal: abortSignal, timeoutMs: timeout };
 
 /** A running replica, on this thread or another. */
 export interface Watchable<State = PeerState> {
@@ -37,7 +43,7 @@ export function nameOf({ id }: Pick<Watchable, "id">): string {
 export async function waitFor<State>(
   replicas: readonly Watchable<State>[],
   holds: (state: State) => boolean,
-  { signal, timeoutMs = DEFAULT_WAIT_MS }: WaitOptions,
+  { signal, timeoutMs = DEFAULT_WAIT_MS }: PeerWaitOptions,
 ): Promise<void> {
   let check = (): void => {};
   let timer: NodeJS.Timeout | undefined;
@@ -61,12 +67,4 @@ export async function waitFor<State>(
   const status = await within(EXPLANATION_MS, replica.status());
   const problem = status ? (status.problem ?? "It is still waiting for its seat.") : "Its worker does not answer.";
   throw new NoQuorumError(`${nameOf(replica)} is not serving after ${timeoutMs} ms. ${problem}`);
-}
-
-/** The promise's value, or undefined if it fails or takes longer. */
-export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, Math.min(timeoutMs, TIMER_MS_MAX), undefined);
-    promise.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
-  });
 }

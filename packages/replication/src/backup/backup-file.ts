@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { link, open, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { InvalidOptionError } from "@pocketzoo/protocol";
 import { syncDirectory } from "@pocketzoo/storage";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import type { Zxid } from "@pocketzoo/zab";
 import type { BackupPart } from "./backup-stream.ts";
 

@@ -1,5 +1,5 @@
+import type { Wire } from "@pocketzoo/transport";
 import type { DiskId, PeerId, Write } from "@pocketzoo/zab";
-import type { Wire } from "./links/wire.ts";
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
 export type LogFields = Readonly<Record<string, string | number | boolean>>;
@@ -39,11 +39,6 @@ export interface Environment {
   stateChanged(): void;
   /** The logic has thrown, and takes no more input. The replica must stop. */
   fail(error: unknown): void;
-}
-
-/** A random integer in [2^51, 2^52), which leaves room to count on from it exactly. */
-export function randomId(environment: Pick<Environment, "randomBytes">): number {
-  return 2 ** 51 + environment.randomBytes(6).readUIntBE(0, 6) * 8;
 }
 
 export function newDiskId(source: Pick<Environment, "randomBytes">): DiskId {

@@ -2,8 +2,17 @@
  * What is replicated, as the write path sees it. A request is opaque bytes. The leader's `Preparer` turns requests into
  * a batch of outcomes, one for each, and every replica's `Machine` applies those in order. Each outcome takes one zxid.
  */
-import type { Entry, Member, Membership, PeerId, ReconfigurationProblem, SnapshotSource, Zxid } from "@pocketzoo/zab";
-import type { Hint, Submission } from "./links/messages.ts";
+import type {
+  Entry,
+  MemberChange,
+  Membership,
+  PeerId,
+  SnapshotSink,
+  SnapshotSource,
+  Zxid,
+  ZxidParts,
+} from "@pocketzoo/zab";
+import type { Submission } from "./links/messages.ts";
 
 /** A `Waiter` is what the machine hands in with a request, and gets back with that request's outcome. */
 export interface Machine<Waiter> {
@@ -19,30 +28,23 @@ export interface Machine<Waiter> {
   snapshot(isForVersion2?: boolean): SnapshotSource;
   /** The present state stays until `finish`, which may never come. */
   restore(): SnapshotSink;
-  /** `body` is what the leader's `Preparer.finish` returned. */
-  beginBatch(body: readonly unknown[], entry: Entry): void;
+  /** `body` is what the leader's `Preparer.finish` returned, and `first` is the zxid of its first outcome. */
+  beginBatch(body: readonly unknown[], entry: Entry, first: ZxidParts): void;
   applyNext(waiter: Waiter | undefined): void;
   /** An entry that changes only the membership. */
-  applyMembership?(entry: Entry): void;
+  applyMembership?(entry: Entry, zxid: ZxidParts): void;
   /** Called for each term of leadership, once the state holds every entry of the terms before. */
   prepare(term: Term): Preparer;
-}
-
-export interface SnapshotSink {
-  add(chunk: Uint8Array): void;
-  finish(): void;
 }
 
 export interface Preparer {
   /** No batch may be opened yet. */
   readonly isWaiting?: boolean;
   /** Opens a batch. `bytesMax` is how large a state every replica can hold. */
-  begin(firstZxid: Zxid, bytesMax: number): void;
+  begin(first: ZxidParts, bytesMax: number): void;
   /** Adds one outcome for each request. */
   add(submission: Submission): void;
   finish(): unknown[];
-  /** Whether its requests may wait a moment for others, rather than take a sync that those would have to wait for. */
-  canWait?(submission: Submission): boolean;
   /** It has outcomes of its own to add, such as the expiry of a session. */
   readonly hasOwnOutcomes?: boolean;
   /** Returns how many it added. */
@@ -50,25 +52,28 @@ export interface Preparer {
   /** How many requests `bytesMax` has refused. */
   readonly refusedCount?: number;
   tick?(elapsedMs: number): void;
-  receive?(hint: Hint): void;
+  /** Takes what a replica gave to `reportActivity`. */
+  noteActivity?(ids: readonly number[]): void;
 }
 
 /** What a preparer may ask of the leader. */
 export interface Term {
   readonly membership: Membership;
+  readonly hasPeerOfVersion2: boolean;
   /** False if the history went another way before `zxid`. */
   hasReached(zxid: Zxid): boolean;
   /** Each member's `codeVersion`, or undefined if it has no link to the leader. */
   machineVersions(): Map<PeerId, number | undefined>;
-  reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | "automatic" | undefined;
-  /** The open batch then starts this change of membership, which must have no problem. */
-  reconfigure(goal: readonly Member[]): void;
+  /** Why the members cannot change so now, if they cannot. Logs hold these words. */
+  refusalOf(change: MemberChange): string | undefined;
+  /** The open batch then starts this change, which must have no refusal. */
+  reconfigure(change: MemberChange): void;
 }
 
 /** For a snapshot that is all in memory. */
-export function sourceOf(chunks: readonly Uint8Array[]): SnapshotSource {
+export function snapshotSourceOf(chunks: readonly Uint8Array[]): SnapshotSource {
   let at = 0;
-  return { next: () => chunks[at++], cancel() {}, reopen: () => sourceOf(chunks) };
+  return { next: () => chunks[at++], cancel() {}, reopen: () => snapshotSourceOf(chunks) };
 }
 
 export function sinkInto(finish: (chunks: readonly Uint8Array[]) => void): SnapshotSink {

@@ -1,7 +1,12 @@
-import type { Recovery, Space } from "@pocketzoo/storage";
+import { ErrorCode, errorForCode } from "@pocketzoo/protocol";
+import type { Disk, Recovery, Space } from "@pocketzoo/storage";
+import type { Wire } from "@pocketzoo/transport";
+import type { PocketzooError } from "@pocketzoo/utilities";
+import { randomId } from "@pocketzoo/utilities";
+import type { MemberChange, SnapshotSink, SnapshotSource } from "@pocketzoo/zab";
 import {
   type Checkpoint,
-  type Delivery,
+  type Committed,
   invariant,
   type Member,
   type Membership,
@@ -16,39 +21,64 @@ import { type Environment, newDiskId } from "./environment.ts";
 import type { Intent } from "./links/cards.ts";
 import type { Hello } from "./links/hello.ts";
 import { Links } from "./links/links.ts";
-import type { Hint, PeerMessage } from "./links/messages.ts";
-import type { Wire } from "./links/wire.ts";
-import type { Machine, SnapshotSink } from "./machine.ts";
+import type { PeerMessage } from "./links/messages.ts";
+import type { Machine } from "./machine.ts";
 import { MembershipEngine } from "./membership/engine.ts";
 import { Counters } from "./reporting/counters.ts";
+import type { ReplicaMetrics } from "./reporting/metrics.ts";
+import { metricsOf } from "./reporting/metrics.ts";
 import { noteReport } from "./reporting/reports.ts";
 import { type PeerState, type PeerStatus, stateOf } from "./reporting/status.ts";
 import type { ReplicationSettings } from "./settings.ts";
+import { startUp } from "./startup.ts";
+import type { SyncWaiter } from "./syncs/sync-requests.ts";
+import { Syncs } from "./syncs/syncs.ts";
 import { Turns } from "./turns.ts";
 import { applyEntry } from "./writes/batch.ts";
 import { Capacities, capacityOf, roomOf } from "./writes/capacities.ts";
+import { changeUnknown } from "./writes/goal.ts";
 import { Sequencer } from "./writes/sequencer.ts";
 import { Submitter } from "./writes/submitter.ts";
 
-const QUICK_ENTRY_BYTES_MAX = 512;
+/** What owns a replicator, as a runtime drives it. */
+export interface ReplicatorOwner<Waiter> {
+  readonly replicator: Replicator<Waiter>;
+  /** Takes the change to the leader's `Term`. Resolves once it is made, or with false if the leader cannot read it. */
+  reconfigure(change: MemberChange): Promise<boolean>;
+  /** Closes the replicator too. */
+  close(): void;
+}
+
+/** Whoever makes a replicator's requests. Each method is called inside a turn or a tick. */
+export interface ReplicatorListener<Waiter> {
+  /** The machine has been given the leader's state. The requests of these waiters may or may not be in it. */
+  restored(abandoned: Waiter[]): void;
+  servingChanged?(isServing: boolean): void;
+  ticked?(elapsedMs: number): void;
+  /** Called only while it serves. What is submitted now leaves in this turn. */
+  turnStarted?(): void;
+  turnEnded?(): void;
+}
 
 /**
- * A whole replica, without I/O: it joins ZAB, the links and a machine. A subclass adds whoever makes the requests.
+ * A whole replica, without I/O: it joins ZAB, the links and a machine. Its owner makes the requests.
  *
  * Input only changes state and asks for a turn. A turn then does everything that has become due, once: so batches grow
  * with the load. Whatever is thrown meanwhile stops the replica, since its state may no longer be the others'.
  */
-export abstract class Replicator<Waiter, Settings extends ReplicationSettings = ReplicationSettings> {
-  readonly settings: Settings;
+export class Replicator<Waiter> {
+  listener: ReplicatorListener<Waiter> = { restored() {} };
+  readonly settings: ReplicationSettings;
   readonly environment: Environment;
   readonly counters: Counters = new Counters();
   readonly zab: Zab;
-  protected readonly turns: Turns;
-  protected readonly submitter: Submitter<Waiter>;
+  readonly turns: Turns;
+  readonly submitter: Submitter<Waiter>;
 
   readonly #machine: Machine<Waiter>;
   readonly #links: Links;
   readonly #engine: MembershipEngine;
+  readonly #syncs: Syncs;
   readonly #capacities = new Capacities();
   /** Exists while this replica is an established leader. */
   #sequencer: Sequencer | undefined;
@@ -60,14 +90,29 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
   #incoming: SnapshotSink | undefined;
   #space: Space | undefined;
   #goal: readonly Member[] = [];
-  #onReconfigured: ((isReached: boolean) => void) | undefined;
+  #onReconfigured: ((failure: PocketzooError | undefined) => void) | undefined;
   /** Its clients are waiting, so it gets its messages first. */
   #lastSubmitter: PeerId | undefined;
   #lastTickMs: number;
   #isClosed = false;
 
-  /** The machine holds the state at `recovery.stored.checkpoint`. */
-  constructor(settings: Settings, environment: Environment, machine: Machine<Waiter>, recovery: Recovery) {
+  /** Reads what the disk holds into a new machine. */
+  static open<Waiter>(
+    disk: Disk,
+    settings: ReplicationSettings,
+    environment: Environment,
+    machine: Machine<Waiter>,
+  ): { replicator: Replicator<Waiter>; recovery: Recovery } {
+    const recovery = startUp(disk, settings, environment, machine);
+    return { replicator: new Replicator(settings, environment, machine, recovery), recovery };
+  }
+
+  private constructor(
+    settings: ReplicationSettings,
+    environment: Environment,
+    machine: Machine<Waiter>,
+    recovery: Recovery,
+  ) {
     const { stored } = recovery;
     this.settings = settings;
     this.environment = environment;
@@ -106,6 +151,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
       links: this.#links,
       input: (task) => this.#input(task),
     });
+    this.#syncs = new Syncs(this.zab, this.#links, randomId(environment));
     this.#state = stateOf(this.zab);
   }
 
@@ -125,6 +171,15 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
 
   status(): PeerStatus {
     return this.#engine.status();
+  }
+
+  metrics(): ReplicaMetrics {
+    return metricsOf(this.counters, this.status());
+  }
+
+  /** The machine's state at `applied`. */
+  snapshot(): SnapshotSource {
+    return this.#machine.snapshot();
   }
 
   acceptLink(wire: Wire): void {
@@ -147,8 +202,10 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
         if (refusal) this.#links.drop(hello.from, refusal);
       }
       this.zab.tick();
+      this.#syncs.tick();
+      if (this.isServing && this.hasPeerOfVersion2) this.#syncs.answerByEntry();
       this.#engine.tick(elapsedMs);
-      this.onTick?.(elapsedMs);
+      this.listener.ticked?.(elapsedMs);
       this.#reportCapacity();
       this.#capacities.forgetAbsent(
         (peer) => peer === this.zab.id || this.#links.has(peer),
@@ -170,8 +227,8 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     this.#input(() => this.#reportCapacity());
   }
 
-  /** For the change of membership that the entry being applied starts. There is one at a time. */
-  whenReconfigured(listener: (isReached: boolean) => void): void {
+  /** For the change of members that the entry being applied starts. There is one at a time. */
+  whenReconfigured(listener: (failure: PocketzooError | undefined) => void): void {
     this.#onReconfigured = listener;
   }
 
@@ -202,20 +259,26 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     this.#isClosed = true;
   }
 
-  /** The machine has been given the leader's state. The requests of these waiters may or may not be in it. */
-  protected abstract onRestored(abandoned: Waiter[]): void;
-  protected onServing?(isServing: boolean): void;
-  protected onTick?(elapsedMs: number): void;
-  protected onTurnStart?(): void;
-  protected onTurnEnd?(): void;
+  get hasLeaderOfVersion2(): boolean {
+    const { leader } = this.zab;
+    return leader !== undefined && this.#links.versionOf(leader) === 2;
+  }
 
-  protected get hasPeerOfVersion2(): boolean {
+  get hasPeerOfVersion2(): boolean {
     return this.#capacities.hasVersion2;
   }
 
-  /** For the leader's preparer. It may be lost. */
-  protected sendHint(hint: Hint): void {
-    this.#sendToLeader(hint);
+  /** Returns false beside a peer of format version 2, or when too many wait. A request through the log will do instead. */
+  sync(waiter: SyncWaiter): boolean {
+    if (this.hasPeerOfVersion2 || this.#syncs.requests.isFull) return false;
+    this.#syncs.requests.add(waiter);
+    this.turns.request();
+    return true;
+  }
+
+  /** Tells the leader's preparer of ids that have been active here. It may be lost. */
+  reportActivity(ids: readonly number[]): void {
+    this.#sendToLeader({ type: "activity", sessionIds: ids });
   }
 
   /** Without the snapshot nothing is lost, so the log is sealed regardless. */
@@ -259,6 +322,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
   #linkDown(peer: PeerId): void {
     this.zab.linkDown(peer);
     this.#engine.linkDown(peer);
+    this.#syncs.linkDown(peer);
   }
 
   #receive(from: PeerId, message: PeerMessage): void {
@@ -268,10 +332,16 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
         this.#lastSubmitter = from;
         break;
       case "activity":
-        this.#sequencer?.receive(message);
+        this.#sequencer?.noteActivity(message.sessionIds);
         break;
       case "capacity":
         this.#capacities.set(from, message);
+        break;
+      case "sync":
+      case "synced":
+      case "confirm":
+      case "confirmed":
+        this.#syncs.receive(from, message);
         break;
       case "introduction":
       case "roster":
@@ -303,17 +373,24 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
   #turn(): void {
     const { zab } = this;
     if (this.#servingAttempt === zab.attempt) {
-      this.onTurnStart?.();
+      this.listener.turnStarted?.();
       for (const submission of this.submitter.takeUnsent(zab.record.currentEpoch)) this.#sendToLeader(submission);
       this.#sequencer?.propose();
     }
     this.#carryOut(zab.takeWork());
     this.#applied = zab.delivered;
     this.#followRole();
-    this.onTurnEnd?.();
+    if (this.isServing) this.#advanceSyncs();
+    this.listener.turnEnded?.();
     this.#links.flush();
     if (this.#engine.endTurn()) this.turns.request();
     if (this.#sequencer?.caughtUp() && this.isServing) this.turns.request();
+  }
+
+  #advanceSyncs(): void {
+    const syncs = this.#syncs;
+    if (!syncs.requests.isEmpty && this.hasLeaderOfVersion2) syncs.requests.abandon();
+    syncs.advance(this.#applied.zxid);
   }
 
   /** The disk and the other peers get their work first, so that they do it while this replica applies. */
@@ -321,20 +398,13 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     for (const peer of drops) this.#links.drop(peer, "it fell silent or too far behind");
     for (const { to, message } of sends) this.#links.send(to, message);
     if (writes.length > 0) this.environment.persist(writes);
-    if (!this.#answersFirst(deliveries)) this.#links.flush(this.#lastSubmitter);
+    this.#links.flush(this.#lastSubmitter);
     for (const report of reports) noteReport(report, this.counters, this.environment);
     for (const delivery of deliveries) this.#apply(delivery);
     if (hasMore) this.turns.request();
   }
 
-  /** A follower whose own clients wait for one small entry answers them before it acknowledges. */
-  #answersFirst(deliveries: readonly Delivery[]): boolean {
-    const [only] = deliveries;
-    if (this.#sequencer || this.submitter.isEmpty || deliveries.length > 1 || only?.kind !== "entry") return false;
-    return (only.entry.payload?.length ?? 0) <= QUICK_ENTRY_BYTES_MAX;
-  }
-
-  #apply(delivery: Delivery): void {
+  #apply(delivery: Committed): void {
     if (delivery.kind === "entry") {
       applyEntry(this.#machine, delivery.entry, this.submitter, this.#sequencer?.takeBatch(delivery.entry));
       if (delivery.entry.membership) this.#membershipApplied(delivery.entry.membership);
@@ -350,16 +420,20 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
   #install(incoming: SnapshotSink): void {
     incoming.finish();
     this.#incoming = undefined;
-    this.#onReconfigured = undefined;
-    this.onRestored(this.submitter.abandon());
+    this.listener.restored(this.submitter.abandon());
+    this.#reconfigured(changeUnknown);
   }
 
   #membershipApplied({ members, goal }: Membership): void {
-    if (goal) {
-      this.#goal = goal;
-      return;
-    }
-    this.#onReconfigured?.(sameMembers(this.#goal, members));
+    if (goal) this.#goal = goal;
+    else
+      this.#reconfigured(() =>
+        sameMembers(this.#goal, members) ? undefined : errorForCode(ErrorCode.newConfigNoQuorum),
+      );
+  }
+
+  #reconfigured(failureOf: () => PocketzooError | undefined): void {
+    this.#onReconfigured?.(failureOf());
     this.#onReconfigured = undefined;
   }
 
@@ -368,15 +442,15 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     const sequencerAttempt = zab.establishedEpoch === undefined ? undefined : zab.attempt;
     if (sequencerAttempt !== this.#sequencerAttempt) {
       this.#sequencerAttempt = sequencerAttempt;
-      const { batchOutcomesMax } = this.settings;
+      const { batchOutcomesMax, members } = this.settings;
       const parts = {
         zab,
         machine: this.#machine,
         capacities: this.#capacities,
         environment,
-        turns: this.turns,
         counters: this.counters,
         batchOutcomesMax,
+        configured: members,
       };
       this.#sequencer = sequencerAttempt === undefined ? undefined : new Sequencer(parts);
     }
@@ -386,7 +460,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     if (servingAttempt !== this.#servingAttempt) {
       this.#servingAttempt = servingAttempt;
       if (this.isServing) this.#startServing(state);
-      this.onServing?.(this.isServing);
+      this.listener.servingChanged?.(this.isServing);
     }
 
     const last = this.#state;
@@ -405,6 +479,7 @@ export abstract class Replicator<Waiter, Settings extends ReplicationSettings = 
     this.#incoming = undefined;
     this.counters.elections++;
     this.submitter.resubmit();
+    this.#syncs.requests.askAgain();
     this.turns.request();
     this.environment.log("info", role === "leading" ? "Leading" : `Following peer ${leader}`, { role, epoch });
   }

@@ -1,7 +1,8 @@
 import { DataDirMismatchError, type Disk, MANIFEST_NAME, type Recovery, recover } from "@pocketzoo/storage";
+import type { SnapshotSink } from "@pocketzoo/zab";
 import { latestMembershipOf, type SnapshotSource, type Stored, votersOf } from "@pocketzoo/zab";
 import { type Environment, newDiskId } from "./environment.ts";
-import type { Machine, SnapshotSink } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import { DOUBTED, SUPERSEDED } from "./reporting/reports.ts";
 import type { ReplicationSettings } from "./settings.ts";
 import { applyEntry } from "./writes/batch.ts";
@@ -57,8 +58,10 @@ export function* chunksOf(source: SnapshotSource): Generator<Uint8Array> {
 
 /** Several such directories under one list of `peers` would each go on alone, and each grant the same lock. */
 function refuseLoneData(disk: Disk, stored: Stored, { id, members }: ReplicationSettings): void {
-  const memberships = [stored.record.ensemble?.founders, latestMembershipOf(stored)];
-  const isLone = memberships.every((each) => each?.members.every((member) => member.id === id));
+  const { ensemble } = stored.record;
+  const memberships = [ensemble?.founders, latestMembershipOf(stored)];
+  const isLone =
+    !ensemble?.wasSeveral && memberships.every((each) => each?.members.every((member) => member.id === id));
   if (!isLone || votersOf(members).every((voter) => voter.id === id || voter.address === "")) return;
   throw new DataDirMismatchError(
     `${disk.locate(MANIFEST_NAME)} belongs to an ensemble of this peer alone, but other voters are listed. ` +

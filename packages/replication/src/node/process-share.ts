@@ -1,4 +1,4 @@
-import { type LookupSlot, sharedLookupSlot } from "@pocketzoo/protocol";
+import { type LookupSlot, sharedLookupSlot } from "@pocketzoo/utilities";
 
 /** What the replicas that one thread starts have in common, in memory that their workers share. */
 export interface ProcessShare {

@@ -1,47 +1,56 @@
 import { randomBytes } from "node:crypto";
 import type { Worker } from "node:worker_threads";
-import { clearInterval, monotonicMs, setImmediate, setInterval, setTimeout, wallMs } from "@pocketzoo/protocol";
-import { DirectoryDisk, type Disk, type Layout, MemoryDisk, type MemoryFiles } from "@pocketzoo/storage";
+import { DirectoryDisk, type Disk, type Layout, MemoryDisk } from "@pocketzoo/storage";
+import { spawnWorker } from "@pocketzoo/transport";
+import {
+  clearInterval,
+  ignore,
+  monotonicMs,
+  setImmediate,
+  setInterval,
+  setTimeout,
+  wallMs,
+} from "@pocketzoo/utilities";
 import { DISK_WORKER_SOURCE } from "../generated/worker-source.ts";
 import type { Environment } from "../logic/environment.ts";
-import type { Replicator } from "../logic/replicator.ts";
+import type { ReplicatorOwner } from "../logic/replicator.ts";
+import type { PeerState } from "../logic/reporting/status.ts";
 import type { ReplicationSettings } from "../logic/settings.ts";
+import type { ReplicaCalls } from "./calls.ts";
+import { replicaCalls } from "./calls.ts";
 import { type DiskWriter, memoryWriter, WorkerWriter } from "./disk/disk-writer.ts";
-import type { Directories, DiskBoot } from "./disk/messages.ts";
+import type { DiskBoot } from "./disk/messages.ts";
+import { HostDiscovery } from "./host-discovery.ts";
 import { MemoryBudget } from "./memory-limit.ts";
+import type { RuntimeBoot, RuntimeReport } from "./messages.ts";
 import { LinkNetwork } from "./network/link-network.ts";
-import type { ProcessShare } from "./process-share.ts";
-import { spawnWorker } from "./spawn.ts";
 
 /** Strangers can cause log lines, and each one is work for the application. */
 const LOG_LINES_PER_SECOND_MAX = 100;
 
-export type Storage = Directories | { readonly files: MemoryFiles };
-
-export interface RuntimeOptions extends Pick<Environment, "stateChanged" | "fail"> {
-  readonly storage: Storage;
-  readonly share: ProcessShare;
-  readonly log: Environment["log"] | undefined;
-  /** Gives `host:port` of every replica, or rejects with the reason. It answers within seconds. */
-  readonly discover: (() => Promise<readonly string[]>) | undefined;
+export interface RuntimeOptions extends Pick<Environment, "fail"> {
+  report(report: RuntimeReport): void;
   /** In place of a share of the process's memory. */
   readonly stateBytesMax?: number | null;
 }
 
 /** Gives a replica's logic real clocks, sockets and files, on the thread that makes it. */
-export class Runtime {
+export class ReplicaRuntime {
   readonly environment: Environment;
   readonly network: LinkNetwork;
   readonly disk: Disk;
+  readonly discovery: HostDiscovery;
   readonly #memory: MemoryBudget;
   /** Undefined in memory. */
   readonly #diskWorker: Worker | undefined;
   #writer: DiskWriter | undefined;
-  #replicator: { close(): void } | undefined;
+  #owner: { readonly replicator: { readonly state: PeerState }; close(): void } | undefined;
   #ticker: NodeJS.Timeout | undefined;
 
-  constructor({ storage, share, log, discover, stateBytesMax, stateChanged, fail }: RuntimeOptions) {
+  constructor({ storage, share, discover, isLogging }: RuntimeBoot, { report, fail, stateBytesMax }: RuntimeOptions) {
     const { replicaCount, lookupSlot } = share;
+    this.discovery = new HostDiscovery(() => report({ type: "discover" }));
+    const list = discover === "function" ? () => this.discovery.ask() : discover && (async () => discover);
     if ("files" in storage) {
       this.disk = new MemoryDisk(storage.files);
     } else {
@@ -60,11 +69,13 @@ export class Runtime {
       defer: setImmediate,
       setTimer: (delayMs, task) => void setTimeout(task, delayMs),
       dial: (id, address) => this.network.dial(id, address),
-      discover: discover && ((done) => void this.network.list(discover).then(done)),
+      discover: list && ((done) => void this.network.list(list).then(done)),
       persist: (writes) => this.#writer?.persist(writes),
       stateBytesMax: () => stateBytesMax ?? this.#memory.stateBytesMax,
-      log: log ? rateLimited(log) : () => {},
-      stateChanged,
+      log: isLogging
+        ? rateLimited((level, message, fields) => report({ type: "log", level, message, fields }))
+        : ignore,
+      stateChanged: () => this.#owner && report({ type: "state", state: this.#owner.replicator.state }),
       fail,
     };
     this.network = new LinkNetwork(this.environment.log, lookupSlot);
@@ -75,8 +86,13 @@ export class Runtime {
     return { ...settings, zab: this.#memory.fit(settings.zab) };
   }
 
-  start<Waiter>(replicator: Replicator<Waiter>, layout: Layout): void {
-    this.#replicator = replicator;
+  callsOf<Waiter>(owner: ReplicatorOwner<Waiter>): ReplicaCalls {
+    return replicaCalls(owner, this);
+  }
+
+  start<Waiter>(owner: ReplicatorOwner<Waiter>, layout: Layout): void {
+    const { replicator } = owner;
+    this.#owner = owner;
     this.#writer = this.#diskWorker
       ? new WorkerWriter(this.#diskWorker, layout, replicator, this.environment.fail)
       : memoryWriter(this.disk, layout, replicator);
@@ -88,7 +104,7 @@ export class Runtime {
   /** Closes the logic and the network at once, and resolves when the last writes are durable. */
   async stop(): Promise<void> {
     clearInterval(this.#ticker);
-    this.#replicator?.close();
+    this.#owner?.close();
     this.network.close();
     await this.#writer?.flushed();
   }

@@ -15,8 +15,7 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isSegmentName } from "../formats/manifest.ts";
-import { type Disk, type DiskFile, type FileIdentity, type Volume, withFile } from "./disk.ts";
+import { type Disk, type DiskFile, type FileIdentity, isSegmentName, type Volume, withFile } from "./disk.ts";
 import { ifFree, isWindows, whenFree } from "./windows.ts";
 
 const PRIVATE_FILE = 0o600;

@@ -49,3 +49,8 @@ export function withFile<Result>(file: DiskFile, use: (file: DiskFile) => Result
 export function readWhole(disk: Disk, name: string): Buffer {
   return withFile(disk.open(name), (file) => file.read(0, file.size()));
 }
+
+/** A segment of the log may lie in another directory than the rest. */
+export function isSegmentName(name: string): boolean {
+  return name.startsWith("log-");
+}

@@ -8,9 +8,9 @@
  * seed ties a block to its place: a copy of one, say inside a node's data, is not a block.
  */
 import { crc32 } from "node:zlib";
+import { lendEncoded } from "@pocketzoo/transport";
 import type { DiskFile } from "../disks/disk.ts";
 import { damaged, UnsupportedFormatError } from "../errors.ts";
-import { lendEncoded } from "./codec.ts";
 
 export const FORMAT_VERSION = 3;
 export const HEADER_BYTES = 16;

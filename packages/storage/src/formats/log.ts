@@ -10,9 +10,9 @@
  * crash can be taken for a torn write. Format version 1 has no mark.
  */
 import { crc32 } from "node:zlib";
+import { decode, lendEncoded } from "@pocketzoo/transport";
 import type { Entry, Membership, Sighting, Write, Zxid } from "@pocketzoo/zab";
 import { BLOCK_HEADER_BYTES, BlockWriter, type ByteSink, type ByteSource, HEADER_BYTES } from "./blocks.ts";
-import { decode, lendEncoded } from "./codec.ts";
 
 const MARK_BYTES = 8;
 export const FIRST_BLOCK_OFFSET: number = HEADER_BYTES + MARK_BYTES;

@@ -3,12 +3,13 @@
  * a snapshot or a segment starts or stops counting. The other files carry the id of the disk that began them, so
  * those of a disk that was given up stay untouched beside the new ones.
  */
-import { InvalidOptionError } from "@pocketzoo/protocol";
+
+import { decode } from "@pocketzoo/transport";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import type { DiskId, EpochRecord, PeerId, Sighting, Zxid } from "@pocketzoo/zab";
 import { type Disk, type FileIdentity, readWhole, withFile } from "../disks/disk.ts";
 import { damaged } from "../errors.ts";
 import { BlockReader, BlockWriter, sourceOf } from "./blocks.ts";
-import { decode } from "./codec.ts";
 
 export const MANIFEST_NAME = "manifest";
 
@@ -63,10 +64,6 @@ export function fileName(kind: "log" | "snapshot", diskId: DiskId, serial: numbe
 /** The disk that a segment or snapshot belongs to, or undefined for any other file. */
 export function diskIdOf(name: string): DiskId | undefined {
   return /^(?:log|snapshot)-(.+)-\d{8,}$/.exec(name)?.[1];
-}
-
-export function isSegmentName(name: string): boolean {
-  return name.startsWith("log-");
 }
 
 export function filesOf({ snapshot, sealedSegments, openSegment }: Manifest): string[] {

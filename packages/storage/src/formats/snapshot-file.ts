@@ -2,10 +2,11 @@
  * A snapshot file is a block with the msgpack checkpoint, a block per chunk of the application's state, and an empty
  * block as its trailer. A backup is the same file.
  */
+
+import { decode } from "@pocketzoo/transport";
 import type { Checkpoint } from "@pocketzoo/zab";
 import { damaged } from "../errors.ts";
 import { BlockReader, BlockWriter, type ByteSink, type ByteSource } from "./blocks.ts";
-import { decode } from "./codec.ts";
 
 /** Syncing as it goes keeps the last sync short, and with it the wait of any append queued behind. */
 const UNSYNCED_BYTES_MAX = 2 * 1024 * 1024;

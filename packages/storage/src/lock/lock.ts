@@ -25,10 +25,10 @@ import {
 } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { join } from "node:path";
+import { isListening, listenAt } from "@pocketzoo/transport";
 import { ifFree, isWindows } from "../disks/windows.ts";
 import { DataDirLockedError } from "../errors.ts";
 import { sharedFileSystemOf } from "./file-systems.ts";
-import { isListening, listenAt } from "./local-sockets.ts";
 import { flockOnMacOs } from "./macos.ts";
 import { serveRecovery } from "./requests.ts";
 

@@ -7,7 +7,7 @@ import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
-import { withSocketPath } from "./local-sockets.ts";
+import { withSocketPath } from "@pocketzoo/transport";
 
 const TOKEN_LENGTH = 32;
 const TOKEN_WAIT_MS = 10_000;

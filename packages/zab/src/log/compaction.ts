@@ -1,4 +1,4 @@
-import type { Replica } from "../replica.ts";
+import type { ZabState } from "../state.ts";
 import type { SnapshotSource } from "../work.ts";
 
 /** Few enough that an append never queues long behind a snapshot. */
@@ -6,13 +6,13 @@ const CHUNKS_IN_FLIGHT_MAX = 2;
 
 /** Cuts a snapshot when the log has outgrown the last one, and feeds it to the disk a chunk per turn. */
 export class Compaction {
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   #source: SnapshotSource | undefined;
   #bytes = 0;
   #coveredBytes = 0;
   #chunksInFlight = 0;
 
-  constructor(replica: Replica) {
+  constructor(replica: ZabState) {
     this.#replica = replica;
   }
 

@@ -15,6 +15,8 @@ export function entryBytes(entry: Entry): number {
  * The end of a peer's history, in memory: every undelivered entry, and a tail of delivered ones for others to catch up.
  *
  * Invariant: base <= delivered.zxid <= committed <= last, and the entries form an unbroken chain from base to last.
+ *
+ * A follower is caught up from here, or else by a live snapshot, so a leader never reads its log while it serves.
  */
 export class History {
   #base: Zxid;

@@ -1,5 +1,5 @@
 /** What a peer keeps on its disk, and the writes that change it. */
-import { type Ensemble, ownMembership } from "../membership/ensemble.ts";
+import { type EnsembleRecord, ownMembership } from "../membership/ensemble.ts";
 import type { DiskId, Membership, PeerId } from "../membership/membership.ts";
 import type { Zxid } from "../zxid.ts";
 
@@ -21,7 +21,7 @@ export interface EpochRecord {
   /** The disks that this one is a copy of, for as long as one of them may hold a seat. */
   readonly formerDiskIds: readonly DiskId[];
   /** The ensemble that this disk is bound to. */
-  readonly ensemble: Ensemble | null;
+  readonly ensemble: EnsembleRecord | null;
   /** Names restored data, by its contents. */
   readonly seedId?: string | null;
   /** The highest epoch promised. */
@@ -49,6 +49,12 @@ export interface EpochStart {
   readonly epoch: number;
   readonly previous: Zxid;
   readonly checksum: number;
+  /**
+   * Two leaders of one epoch may begin it with the same changes of membership, so its first payload is compared too.
+   * This is the last entry before that payload. Format version 2 does not advance it, and so gets no `payloadChecksum`.
+   */
+  readonly emptyUntil?: Zxid;
+  readonly payloadChecksum?: number;
 }
 
 /** The committed point at which a snapshot was cut. */

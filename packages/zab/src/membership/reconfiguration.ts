@@ -16,6 +16,12 @@ import {
 /** The peers that are in sync with the leader, the leader included. */
 export type LivePeers = ReadonlyMap<PeerId, DiskId>;
 
+/** What an operator asks for. A joining member replaces the one that has its id. */
+export interface MemberChange {
+  readonly joining: readonly Member[];
+  readonly leaving: readonly PeerId[];
+}
+
 /** For a live voter whose disk holds no seat: first vacate the seat, then, in a second step, fill it. */
 export function reseatingStep(membership: Membership, live: LivePeers): Membership | undefined {
   const seat = membership.seats.find(({ id }) => live.has(id) && !isSeated(membership, live.get(id) as DiskId));

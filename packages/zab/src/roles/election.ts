@@ -1,11 +1,11 @@
 /**
- * Election only nominates; safety comes from discovery. A vote is a function of the latest notices from directly
- * linked peers and is never relayed, so whoever wins can reach its voters, however the network is cut. A peer that has
- * a leader offers no vote, so an outsider cannot start an election.
+ * Election only nominates; safety comes from the leader's comparing of histories. A vote is a function of the latest
+ * notices from directly linked peers and is never relayed, so whoever wins can reach its voters, however the network is
+ * cut. A peer that has a leader offers no vote, so an outsider cannot start an election.
  */
 import { hasQuorum, type PeerId } from "../membership/membership.ts";
 import type { Notice } from "../messages.ts";
-import type { Replica } from "../replica.ts";
+import type { ZabState } from "../state.ts";
 import { comparePositions, type Position } from "../zxid.ts";
 
 type Ballot = Pick<Notice, "isCandidate" | "vote">;
@@ -17,12 +17,12 @@ export const NO_BALLOT: Ballot = { isCandidate: false, vote: null };
 
 export class Election {
   ballot: Ballot = NO_BALLOT;
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   readonly #lostLeader: PeerId | undefined;
   /** How long this peer has had a quorum of votes, or undefined while it has none. */
   #winningTicks: number | undefined;
 
-  constructor(replica: Replica, lostLeader?: PeerId) {
+  constructor(replica: ZabState, lostLeader?: PeerId) {
     this.#replica = replica;
     this.#lostLeader = lostLeader;
   }

@@ -4,7 +4,7 @@ import { compareLineage } from "../log/lineage.ts";
 import type { Checkpoint } from "../log/stored.ts";
 import type { DiskId, PeerId } from "../membership/membership.ts";
 import type { FollowerMessage, LeaderMessage, Notice } from "../messages.ts";
-import type { Replica } from "../replica.ts";
+import type { ZabState } from "../state.ts";
 import type { Zxid } from "../zxid.ts";
 
 /** One attempt to follow. Observers run the same code: it is the leader that does not count them. */
@@ -18,7 +18,7 @@ export class Follower {
   /** Clients may be served once this much is delivered. */
   servesFrom: Zxid | undefined;
 
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   readonly #attempt: number;
   readonly #leaderDiskId: DiskId;
   /** Undefined until the leader answers this attempt. What it sends before that was meant for an earlier one. */
@@ -30,7 +30,7 @@ export class Follower {
   #isClosed = false;
 
   constructor(
-    replica: Replica,
+    replica: ZabState,
     attempt: number,
     leader: PeerId,
     { attempt: leaderAttempt, diskId: leaderDiskId }: Notice,

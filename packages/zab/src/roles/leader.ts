@@ -1,5 +1,5 @@
 import { invariant } from "../invariant.ts";
-import type { Ensemble } from "../membership/ensemble.ts";
+import type { EnsembleRecord } from "../membership/ensemble.ts";
 import {
   hasQuorum,
   isSeated,
@@ -11,7 +11,7 @@ import {
 } from "../membership/membership.ts";
 import { canReach, isOneStep, type LivePeers, reseatingStep, stepTowards } from "../membership/reconfiguration.ts";
 import type { FollowerMessage, Notice } from "../messages.ts";
-import type { Replica } from "../replica.ts";
+import type { ZabState } from "../state.ts";
 import { comparePositions, counterAfter, earlier, makeZxid, type Position, type Zxid } from "../zxid.ts";
 import { Learner } from "./learner.ts";
 
@@ -22,18 +22,18 @@ const JOINED_TIMEOUT_FACTOR = 30;
 /** For this many failure timeouts, history is kept for a learner that has gone and is no member. */
 const RETURN_TIMEOUT_FACTOR = 30;
 
-/** One attempt to lead: discovery, synchronisation, then broadcast. */
-export class Leader {
+/** One attempt to lead: it agrees on an epoch and compares histories, synchronises, then broadcasts. */
+export class ZabLeader {
   readonly learners: Map<PeerId, Learner> = new Map();
   /** Why this attempt is over, once it is. */
   resignation: string | undefined;
 
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   readonly #attempt: number;
   readonly #noticeOf: (peer: PeerId) => Notice | undefined;
   /** Its history, all of which commits when the leader is established. */
   readonly #start: Position;
-  #phase: "gathering" | "storingEpoch" | "discovering" | "syncing" | "established" = "gathering";
+  #phase: "gathering" | "storingEpoch" | "comparingHistories" | "syncing" | "established" = "gathering";
   #epoch = 0;
   #isCurrentEpochDurable = false;
   /** Ticks without progress: towards being established, and after that towards a reconfiguration's goal. */
@@ -45,7 +45,7 @@ export class Leader {
   /** The latest entry of this term that carries a membership. */
   #changeZxid: Zxid = 0n;
 
-  constructor(replica: Replica, attempt: number, noticeOf: (peer: PeerId) => Notice | undefined) {
+  constructor(replica: ZabState, attempt: number, noticeOf: (peer: PeerId) => Notice | undefined) {
     this.#noticeOf = noticeOf;
     this.#replica = replica;
     this.#attempt = attempt;
@@ -100,7 +100,7 @@ export class Leader {
 
   advance(): void {
     if (this.#phase === "gathering") this.#chooseEpoch();
-    if (this.#phase === "discovering") this.#finishDiscovery();
+    if (this.#phase === "comparingHistories") this.#finishComparing();
     if (this.#phase === "syncing") this.#establish();
     if (this.#phase === "established") {
       this.#replica.history.commit(this.#commitPoint());
@@ -111,8 +111,8 @@ export class Leader {
     if (!this.#canSucceed()) this.resignation ??= "it lost its quorum";
     if (this.resignation || this.#phase === "gathering" || this.#phase === "storingEpoch") return;
     for (const learner of this.learners.values()) {
-      learner.invite(this.#epoch, this.#replica.record.ensemble as Ensemble);
-      if (this.#phase === "discovering") continue;
+      learner.invite(this.#epoch, this.#replica.record.ensemble as EnsembleRecord);
+      if (this.#phase === "comparingHistories") continue;
       learner.stream(this.#start.lastZxid, this.#phase === "established" ? this.#commitPoint(learner) : undefined);
     }
   }
@@ -152,6 +152,10 @@ export class Leader {
     return canReach(this.#membership, goal, this.livePeers(), this.#replica.id) ? undefined : "no quorum";
   }
 
+  hasQuorumWith(agrees: (peer: PeerId) => boolean): boolean {
+    return this.#hasQuorum(true, ({ id }) => agrees(id));
+  }
+
   livePeers(): LivePeers {
     const live = new Map([[this.#replica.id, this.#replica.record.diskId]]);
     for (const { id, diskId, isCaughtUp } of this.learners.values()) if (isCaughtUp) live.set(id, diskId);
@@ -177,13 +181,13 @@ export class Leader {
     this.#epoch = Math.max(replica.record.acceptedEpoch, replica.epochSeen) + 1;
     replica.updateRecord({ acceptedEpoch: this.#epoch });
     replica.whenDurable(() => {
-      this.#phase = "discovering";
+      this.#phase = "comparingHistories";
       this.#stuckTicks = 0;
     });
   }
 
   /** A quorum of fresh promises, none from a peer that is ahead, proves that this history holds every commit. */
-  #finishDiscovery(): void {
+  #finishComparing(): void {
     const backs = ({ promise }: Learner): boolean =>
       promise?.isNewPromise === true && comparePositions(promise.position, this.#start) <= 0;
     if (!this.#hasQuorum(true, backs)) return;

@@ -1,9 +1,9 @@
 import { invariant } from "../invariant.ts";
 import { entryBytes } from "../log/history.ts";
-import type { Ensemble } from "../membership/ensemble.ts";
+import type { EnsembleRecord } from "../membership/ensemble.ts";
 import type { DiskId, PeerId } from "../membership/membership.ts";
 import type { FollowerMessage, LeaderMessage } from "../messages.ts";
-import type { Replica } from "../replica.ts";
+import type { ZabState } from "../state.ts";
 import type { SnapshotSource } from "../work.ts";
 import { earlier, type Position, type Zxid } from "../zxid.ts";
 
@@ -19,7 +19,7 @@ export class Learner {
   /** Durable on its disk, under this epoch. Undefined until it has acknowledged NEWLEADER. */
   acked: Zxid | undefined;
 
-  readonly #replica: Replica;
+  readonly #replica: ZabState;
   /** The last milestone sent. */
   #stage: "nothing" | "leaderInfo" | "history" | "newLeader" | "upToDate" = "nothing";
   #snapshot: SnapshotSource | undefined;
@@ -30,7 +30,7 @@ export class Learner {
   /** The commit point when its stream began. */
   #caughtUpAt: Zxid = 0n;
 
-  constructor(replica: Replica, id: PeerId, info: Of<"followerInfo">) {
+  constructor(replica: ZabState, id: PeerId, info: Of<"followerInfo">) {
     this.#replica = replica;
     this.id = id;
     this.diskId = info.diskId;
@@ -46,7 +46,7 @@ export class Learner {
     return this.acked !== undefined && this.acked >= this.#caughtUpAt;
   }
 
-  invite(epoch: number, ensemble: Ensemble): void {
+  invite(epoch: number, ensemble: EnsembleRecord): void {
     if (this.#stage !== "nothing") return;
     this.#stage = "leaderInfo";
     this.#send({ type: "leaderInfo", attempt: this.attempt, epoch, ensemble, lineage: this.#replica.lineage() });

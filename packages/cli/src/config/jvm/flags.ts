@@ -21,7 +21,7 @@ const READS_FILE = /^(@|-XX:(Flags|VMOptionsFile)=|-Djava\.security\.properties=
 const SETTING = /(zookeeper|java\.security)\.[\w.-]+=/i;
 
 export interface SystemProperty {
-  /** Undefined if it cannot be known without running a script. */
+  /** The value, or undefined if it cannot be known without running a script. */
   readonly value: string | undefined;
   /** The variable, and its file if any. */
   readonly origin: string;
@@ -29,7 +29,7 @@ export interface SystemProperty {
 
 type Properties = Map<string, SystemProperty>;
 
-/** From the environment, and from the scripts that belong to the zoo.cfg at `configPath`. */
+/** The properties come from the environment, and from the scripts that belong to the zoo.cfg at `configPath`. */
 export function readSystemProperties(configPath: string | undefined, env: NodeJS.ProcessEnv): Properties {
   const directory = configPath === undefined ? undefined : dirname(resolve(configPath));
   const variables = new ShellVariables({ ZOOCFGDIR: directory, ...env }, [...VARIABLES, "CLIENT_JVMFLAGS"]);
@@ -48,7 +48,7 @@ export function readSystemProperties(configPath: string | undefined, env: NodeJS
   return new Map([...imageProperties(env), ...read(BEFORE), ...commandLine, ...read(AFTER)]);
 }
 
-/** In the order that they are sourced: Debian's, then those of zkEnv.sh. */
+/** The scripts, in the order that they are sourced: Debian's, then those of zkEnv.sh. */
 function scriptsOf(configDirectory: string, env: NodeJS.ProcessEnv): Set<string> {
   const paths = [env.ZOOCFGDIR || configDirectory, configDirectory].flatMap((directory) => [
     join(directory, "environment"),

@@ -5,7 +5,7 @@ import type { Zxid } from "@pocketzoo/zab";
 
 /** Files are read whole. The limit holds for a snapshot's uncompressed size too. */
 export const FILE_BYTES_MAX: number = 2 ** 31 - 1;
-export const HEADER_BYTES = 16;
+export const ZOOKEEPER_HEADER_BYTES = 16;
 
 const FORMAT_VERSION = 2;
 const ADLER_MODULUS = 65_521;
@@ -14,7 +14,7 @@ const ADLER_RUN_BYTES = 3800;
 
 export interface SourceFile {
   readonly path: string;
-  /** The one in its name. */
+  /** The zxid in the file's name. */
   readonly zxid: Zxid;
   readonly bytes: number;
   read(): Buffer;

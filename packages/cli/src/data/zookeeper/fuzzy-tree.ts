@@ -4,7 +4,7 @@ import type { Zxid } from "@pocketzoo/zab";
 
 export interface FuzzyNode {
   data: Uint8Array | null;
-  /** Undefined if it was set after the snapshot's ACL table was written. The log then supplies it. */
+  /** The ACL is undefined if it was set after the snapshot's ACL table was written. The log then supplies it. */
   acl: Acl | undefined;
   czxid: Zxid;
   mzxid: Zxid;

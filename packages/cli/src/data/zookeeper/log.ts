@@ -7,7 +7,7 @@
 import { NodeKind } from "@pocketzoo/core";
 import { MarshallingError, Opcode, Reader, readAcl, readStrings } from "@pocketzoo/protocol";
 import type { Zxid } from "@pocketzoo/zab";
-import { adler32, HEADER_BYTES, readHeader } from "./files.ts";
+import { adler32, readHeader, ZOOKEEPER_HEADER_BYTES } from "./files.ts";
 import type { FuzzyTree } from "./fuzzy-tree.ts";
 
 const RECORD_HEADER_BYTES = 12;
@@ -23,7 +23,7 @@ interface Transaction {
 
 /** Stops at the padding, or at a last record that was never finished. */
 export function* readZooKeeperLog(bytes: Buffer, path: string): Generator<Transaction> {
-  if (bytes.length < HEADER_BYTES || bytes.every((byte) => byte === 0)) return;
+  if (bytes.length < ZOOKEEPER_HEADER_BYTES || bytes.every((byte) => byte === 0)) return;
   const input = new Reader(bytes);
   readHeader(input, "ZKLG", path);
   while (input.remaining > RECORD_HEADER_BYTES) {
@@ -41,7 +41,7 @@ export function* readZooKeeperLog(bytes: Buffer, path: string): Generator<Transa
   }
 }
 
-/** Undefined unless the record's length leads to its end mark. */
+/** The result is undefined unless the record's length leads to its end mark. */
 function transactionAt(bytes: Buffer, recordStart: number): Reader | undefined {
   const start = recordStart + RECORD_HEADER_BYTES;
   const end = start + bytes.readInt32BE(start - 4);

@@ -3,7 +3,7 @@ import { CONFIG_PATH } from "@pocketzoo/protocol";
 import { DataDamagedError } from "@pocketzoo/storage";
 import { counterOf, epochOf, formatZxid, type Zxid } from "@pocketzoo/zab";
 import { reportingDamage } from "../loading.ts";
-import type { Progress } from "../options.ts";
+import type { ProgressReporter } from "../options.ts";
 import type { SourceFile } from "./files.ts";
 import { FuzzyTree } from "./fuzzy-tree.ts";
 import { applyTransaction, readZooKeeperLog } from "./log.ts";
@@ -23,7 +23,11 @@ interface Replayed {
 const byZxid = (a: SourceFile, b: SourceFile): number => Number(a.zxid - b.zxid);
 
 /** Loads the newest valid snapshot and replays the logs after it. Throws on any sign of a missing write. */
-export function replay(snapshots: readonly SourceFile[], logs: readonly SourceFile[], progress: Progress): Replayed {
+export function replay(
+  snapshots: readonly SourceFile[],
+  logs: readonly SourceFile[],
+  progress: ProgressReporter,
+): Replayed {
   const newestFirst = snapshots.toSorted(byZxid).reverse();
   const { tree, snapshot, skippedSnapshots } = loadNewest(newestFirst);
   let zxid = snapshot?.zxid ?? 0n;

@@ -25,7 +25,7 @@ function decompressBlock(block: Buffer, bytesMax: number): Uint8Array {
   try {
     if (decompressedLength(block) <= Math.min(bytesMax, RATIO_MAX * block.length)) return decompress(block);
   } catch {
-    // Reported below, like a length that is too large.
+    // The failure is reported below, like a length that is too large.
   }
   return invalid();
 }

@@ -1,22 +1,19 @@
 import {
-  abortSignal,
   ConnectionLossError,
   DEPTH_UNLIMITED,
-  integer,
-  must,
   NotReadOnlyError,
   NoWatcherError,
-  type Rules,
   SessionExpiredError,
   SessionMovedError,
   ThrottledError,
 } from "@pocketzoo/protocol";
+import { abortSignal, ignore, integer, must, onAbort, type Rules } from "@pocketzoo/utilities";
 import { checkOptions } from "../../call-options.ts";
 import { checkPath } from "../../chroot.ts";
 import { ClientClosedError } from "../../errors.ts";
 import { SYNC } from "../../requests/operations.ts";
 import type { Runtime } from "../../runtime.ts";
-import { ignore, onAbort, sleep } from "../../waits.ts";
+import { sleep } from "../../waits.ts";
 import type { WatchRegistry } from "../../watches/watch-registry.ts";
 import type { ServerLinks } from "../server-link.ts";
 import { HistoryReader } from "./history-reader.ts";

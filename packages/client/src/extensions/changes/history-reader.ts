@@ -1,8 +1,9 @@
 import { ChangeType, FeedState, Opcode, type Reader, type Writer } from "@pocketzoo/protocol";
-import type { Settings } from "../../options.ts";
+import { ignore, onAbort } from "@pocketzoo/utilities";
+import type { ClientSettings } from "../../options.ts";
 import { readNode, readPath } from "../../requests/fields.ts";
 import type { RequestType } from "../../requests/request-type.ts";
-import { ignore, onAbort, Waiters } from "../../waits.ts";
+import { Waiters } from "../../waits.ts";
 import type { ServerLink } from "../server-link.ts";
 import { type BatchSource, type Change, type ChangeBatch, deletion, makeCursor, type Subtree } from "./types.ts";
 
@@ -17,11 +18,11 @@ interface Reply {
   readonly zxid: bigint;
 }
 
-function writeFeed(writer: Writer, id: number, { replyBytesMax }: Settings): Writer {
+function writeFeed(writer: Writer, id: number, { replyBytesMax }: ClientSettings): Writer {
   return writer.int(id).int(Math.min(BYTES_WANTED, Math.ceil(replyBytesMax / 8)));
 }
 
-function readReply(reader: Reader, _: unknown, settings: Settings): Reply {
+function readReply(reader: Reader, _: unknown, settings: ClientSettings): Reply {
   const changes: Change[] = [];
   for (let type = reader.int(); type !== 0; type = reader.int()) {
     const path = readPath(reader, settings);

@@ -6,8 +6,8 @@ import {
   NoNodeError,
   NoWatcherError,
   parentPath,
-  Queue,
 } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import type { NodeData } from "../../requests/fields.ts";
 import { CHILDREN, GET } from "../../requests/operations.ts";
 import type { WatchRegistry } from "../../watches/watch-registry.ts";

@@ -1,7 +1,8 @@
+import { hex } from "@pocketzoo/utilities";
 import type { PeerView } from "../peer-view.ts";
 import { connectionLines, dump, wchc, wchp, wchs } from "./listings.ts";
 import { conf, dirs, envi, mntr, srvr } from "./summaries.ts";
-import { hex, lines } from "./text.ts";
+import { lines } from "./text.ts";
 import { resetPackets, resetTraffic } from "./traffic.ts";
 
 type Answer = (peer: PeerView) => string;
@@ -19,7 +20,7 @@ const ANSWERS: Readonly<Record<string, Answer>> = {
   gtmk: () => "0",
   envi,
   zoos: (peer) =>
-    lines([JSON.stringify(peer.status(), (_, value) => (typeof value === "bigint" ? hex(value) : value))]),
+    lines([JSON.stringify(peer.replicator.status(), (_, value) => (typeof value === "bigint" ? hex(value) : value))]),
   srvr: whileServing(srvr),
   stat: whileServing((peer) => srvr(peer, ["Clients:", ...connectionLines(peer, "brief"), ""])),
   cons: whileServing((peer) => lines([...connectionLines(peer, "full"), ""])),

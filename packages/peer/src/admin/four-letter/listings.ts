@@ -1,10 +1,10 @@
 /** The four-letter commands that list connections, watches and sessions. */
 
 import { type Watch, WatchKind } from "@pocketzoo/core";
-import { formatAddress } from "@pocketzoo/protocol";
-import type { Connection } from "../../clients/connection.ts";
+import { formatAddress, hex } from "@pocketzoo/utilities";
+import type { ClientConnection } from "../../clients/connection.ts";
 import type { PeerView } from "../peer-view.ts";
-import { hex, lines, printablePath } from "./text.ts";
+import { lines, printablePath } from "./text.ts";
 import { packetsOf } from "./traffic.ts";
 
 /** Parsers demand an address, and a client in this process has none. */
@@ -58,7 +58,7 @@ export function dump({ tree, connections }: PeerView): string {
   ]);
 }
 
-function addressOf({ arrival }: Connection): string {
+function addressOf({ arrival }: ClientConnection): string {
   return formatAddress(arrival.remote ?? NO_ADDRESS);
 }
 

@@ -1,10 +1,10 @@
 /** The four-letter commands that sum up a peer. Monitoring tools depend on the order and spelling of these lines. */
-import { CONFIG_PATH, parseAddress } from "@pocketzoo/protocol";
-import type { PeerStatus } from "@pocketzoo/replication/internals";
-import { makeZxid, votersOf } from "@pocketzoo/zab";
+import { CONFIG_PATH } from "@pocketzoo/protocol";
+import type { PeerStatus } from "@pocketzoo/replication";
+import { hex, parseAddress } from "@pocketzoo/utilities";
 import { measure, type PeerMetrics } from "../metrics.ts";
 import type { HostFacts, PeerView } from "../peer-view.ts";
-import { hex, lines, pairs, VERSION } from "./text.ts";
+import { lines, pairs, VERSION } from "./text.ts";
 import { trafficOf } from "./traffic.ts";
 
 const MODES = { leading: "leader", following: "follower", observing: "observer", looking: "read-only" } as const;
@@ -21,7 +21,7 @@ function modeOf({ role, members }: PeerStatus): string {
 export function srvr(peer: PeerView, clientLines: readonly string[] = []): string {
   const { minMs, averageMs, maxMs, received, sent } = trafficOf(peer);
   const { connections, pendingRequests, znodes, proposalBytes: sizes } = measure(peer);
-  const mode = modeOf(peer.status());
+  const mode = modeOf(peer.replicator.status());
   return lines([
     `Zookeeper version: ${VERSION}`,
     ...clientLines,
@@ -30,7 +30,7 @@ export function srvr(peer: PeerView, clientLines: readonly string[] = []): strin
     `Sent: ${sent}`,
     `Connections: ${connections}`,
     `Outstanding: ${pendingRequests}`,
-    `Zxid: ${hex(makeZxid(peer.tree.epoch, peer.tree.counter))}`,
+    `Zxid: ${hex(peer.replicator.applied.zxid)}`,
     `Mode: ${mode}`,
     `Node count: ${znodes + EXTRA_ROOT}`,
     ...(mode === "leader" ? [`Proposal sizes last/min/max: ${sizes.last}/${sizes.min}/${sizes.max}`] : []),
@@ -38,7 +38,7 @@ export function srvr(peer: PeerView, clientLines: readonly string[] = []): strin
 }
 
 export function mntr(peer: PeerView): string {
-  const status = peer.status();
+  const status = peer.replicator.status();
   const traffic = trafficOf(peer);
   const metrics = measure(peer);
   const facts = {
@@ -65,7 +65,10 @@ export function mntr(peer: PeerView): string {
 function ensembleFacts({ role, members }: PeerStatus, { proposalBytes }: PeerMetrics): HostFacts {
   if (members.length === 1) return {};
   const phase = role === "looking" ? "election" : "broadcast";
-  const facts = { peer_state: `${role} - ${phase}`, quorum_size: votersOf(members).length };
+  const facts = {
+    peer_state: `${role} - ${phase}`,
+    quorum_size: members.filter(({ role }) => role === "voter").length,
+  };
   if (role !== "leading") return facts;
   const followers = members.filter(({ state }) => state === "following");
   const observerCount = members.filter(({ state }) => state === "observing").length;
@@ -94,7 +97,7 @@ export function conf(peer: PeerView): string {
     maxSessionTimeout: sessionTimeoutMaxMs,
     serverId: id,
   };
-  const self = peer.status().members.find((member) => member.id === id);
+  const self = peer.replicator.status().members.find((member) => member.id === id);
   const address = self && parseAddress(self.address);
   if (!address) return lines(pairs(facts, "="));
   const ensemble = {

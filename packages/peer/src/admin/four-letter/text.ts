@@ -4,10 +4,6 @@ import type { HostFacts } from "../peer-view.ts";
 /** The ZooKeeper release that a peer behaves as. Parsers demand a date of this shape, and our builds carry none. */
 export const VERSION = "3.9.4-pocketzoo, built on 01/01/1970 00:00 UTC";
 
-export function hex(id: number | bigint): string {
-  return `0x${id.toString(16)}`;
-}
-
 export function lines(texts: readonly string[]): string {
   return texts.map((text) => `${text}\n`).join("");
 }

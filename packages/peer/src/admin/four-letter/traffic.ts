@@ -1,7 +1,7 @@
 /** Traffic as the four-letter commands report it. A reset only moves a baseline: the counters behind metrics never fall. */
 
-import { LATENCY_BOUNDS_MS } from "@pocketzoo/replication/internals";
-import type { Connection } from "../../clients/connection.ts";
+import { LATENCY_BOUNDS_MS } from "@pocketzoo/utilities";
+import type { ClientConnection } from "../../clients/connection.ts";
 import type { PeerView } from "../peer-view.ts";
 
 interface Packets {
@@ -22,9 +22,10 @@ interface Traffic extends Packets {
 }
 
 const peerBaselines = new WeakMap<PeerView, Totals>();
-const connectionBaselines = new WeakMap<Connection, Packets>();
+const connectionBaselines = new WeakMap<ClientConnection, Packets>();
 
-function totalsOf({ traffic: { received, sent, readLatency }, counters: { writeLatency } }: PeerView): Totals {
+function totalsOf({ traffic: { received, sent, readLatency }, replicator }: PeerView): Totals {
+  const { writeLatency } = replicator.counters;
   const buckets = readLatency.buckets.map((count, at) => count + (writeLatency.buckets[at] as number));
   return { received, sent, buckets, sumMs: readLatency.sumMs + writeLatency.sumMs };
 }
@@ -41,7 +42,7 @@ export function trafficOf(peer: PeerView): Traffic {
   const count = buckets.reduce((sum, each) => sum + each);
   if (count === 0) return { ...packets, minMs: 0, maxMs: 0, averageMs: "0.0" };
 
-  const used = [peer.traffic.readLatency, peer.counters.writeLatency].filter((latency) => latency.count > 0);
+  const used = [peer.traffic.readLatency, peer.replicator.counters.writeLatency].filter((latency) => latency.count > 0);
   const floorMs = LATENCY_BOUNDS_MS[buckets.findIndex(Boolean) - 1] ?? 0;
   const ceilingMs = LATENCY_BOUNDS_MS[buckets.findLastIndex(Boolean)] ?? Number.POSITIVE_INFINITY;
   return {
@@ -52,11 +53,11 @@ export function trafficOf(peer: PeerView): Traffic {
   };
 }
 
-export function resetPackets(connection: Connection): void {
+export function resetPackets(connection: ClientConnection): void {
   connectionBaselines.set(connection, { received: connection.receivedCount, sent: connection.sentCount });
 }
 
-export function packetsOf(connection: Connection): Packets {
+export function packetsOf(connection: ClientConnection): Packets {
   const { received = 0, sent = 0 } = connectionBaselines.get(connection) ?? {};
   return { received: connection.receivedCount - received, sent: connection.sentCount - sent };
 }

@@ -2,8 +2,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { isRecord } from "@pocketzoo/protocol";
-import { DataDirLockedError } from "@pocketzoo/storage";
+import { DataDirLockedError } from "@pocketzoo/replication";
+import { isRecord } from "@pocketzoo/utilities";
 import { ATTACH_VERSIONS, type AttachVersion, TOKEN_BYTES } from "../../worker/attach/greeting.ts";
 import type { JoinOptions } from "../options.ts";
 

@@ -1,20 +1,16 @@
 import { tmpdir } from "node:os";
-import { InvalidOptionError, monotonicMs, setTimeout } from "@pocketzoo/protocol";
-import { type Directories, fromFailure, PeerClosedError, toFailure } from "@pocketzoo/replication/internals";
-import {
-  DataDirLockedError,
-  DirectoryDisk,
-  findHolders,
-  type Holder,
-  isListening,
-  refuseZooKeeperData,
-  tryLockDirectory,
-} from "@pocketzoo/storage";
+import { DataDirLockedError, PeerClosedError } from "@pocketzoo/replication";
+import type { DataDirectory } from "@pocketzoo/replication/internals";
+import { fromFailure, toFailure } from "@pocketzoo/replication/internals";
+import type { Holder } from "@pocketzoo/storage";
+import { isListening } from "@pocketzoo/transport";
+import { InvalidOptionError, monotonicMs, setTimeout } from "@pocketzoo/utilities";
 import type { AttachPoint } from "../../worker/options.ts";
 import type { Configuration } from "../configuration.ts";
 import type { JoinOptions } from "../options.ts";
-import { SiblingRegistry } from "../sibling-registry.ts";
-import { WorkerHandle } from "../worker-handle.ts";
+import { PeerThread } from "../peer-thread.ts";
+import type { DirectoryUse } from "./directory-use.ts";
+import { hosting, relaying } from "./directory-use.ts";
 import {
   createInvitation,
   differingOptions,
@@ -22,14 +18,10 @@ import {
   type SharedOptions,
   sharedOptionsOf,
 } from "./invitation.ts";
-import { RelayHandle } from "./relay-handle.ts";
 
 const RETRY_MS = 20;
 /** Once the peer has taken new ones, the invitation's digests of these are out of date. */
 const RENEWABLE_OPTIONS = ["secret", "peerTls", "clientTls"];
-
-/** A relay may come from another copy of this module, so only `instanceof WorkerHandle` tells them apart. */
-export type Thread = WorkerHandle | RelayHandle;
 
 interface Patience {
   /** With a holder that does not share. It may be a mere contender, about to lose. */
@@ -46,20 +38,18 @@ const AGAIN: Patience = { unsharedMs: 10_000, silentMs: Number.POSITIVE_INFINITY
 /** Gets one caller a worker for a directory: the peer's own if the directory is free, or else a relay to its holder. */
 export class SharedDirectory {
   readonly configuration: Configuration;
-  readonly #directories: Directories;
+  readonly #directory: DataDirectory;
   readonly #options: SharedOptions;
 
-  constructor(directories: Directories, configuration: Configuration, options: JoinOptions) {
+  constructor(directory: DataDirectory, configuration: Configuration, options: JoinOptions) {
     this.configuration = configuration;
-    this.#directories = directories;
+    this.#directory = directory;
     this.#options = sharedOptionsOf(options);
   }
 
-  async enter(): Promise<Thread> {
+  async enter(): Promise<DirectoryUse> {
     try {
-      const disk = new DirectoryDisk(this.#directories.dataDir, this.#directories.dataLogDir);
-      refuseZooKeeperData(disk);
-      disk.makeDirectories();
+      this.#directory.create();
       return await this.#enter(FIRST);
     } catch (error) {
       throw fromFailure(toFailure(error));
@@ -67,39 +57,27 @@ export class SharedDirectory {
   }
 
   /** After the holder has gone. A directory that was deleted meanwhile is not made again. */
-  reenter(signal: AbortSignal): Promise<Thread> {
+  reenter(signal: AbortSignal): Promise<DirectoryUse> {
     return this.#enter(AGAIN, signal).catch((error: unknown) => Promise.reject(fromFailure(toFailure(error))));
-  }
-
-  /**
-   * The first step of a close. Resolves with whether the peer lives on with another caller. If it is false for a relay,
-   * the host is closing too, and the question is open until the takeover.
-   */
-  passOn(thread: Thread): Promise<boolean> {
-    return thread instanceof WorkerHandle ? thread.call("passOn", []) : thread.detach(this);
-  }
-
-  exit(thread: Thread): Promise<void> {
-    return thread instanceof WorkerHandle ? thread.stop() : thread.release(this);
   }
 
   /** Without a `pid`, the host is not known. */
   describeSilence(pid: number | undefined, silentMs: number): string {
     return (
-      `${pid ? `Process ${pid}, which` : "The process that"} hosts the peer in ${this.#directories.dataDir}${pid ? "," : ""} ` +
+      `${pid ? `Process ${pid}, which` : "The process that"} hosts the peer in ${this.#directory.path}${pid ? "," : ""} ` +
       `has not answered for ${Math.round(silentMs)} ms. Resume it, or end it so that another takes over.`
     );
   }
 
-  async #enter(patience: Patience, signal?: AbortSignal): Promise<Thread> {
-    const { dataDir } = this.#directories;
+  async #enter(patience: Patience, signal?: AbortSignal): Promise<DirectoryUse> {
+    const dataDir = this.#directory.path;
     const startedAtMs = monotonicMs();
     let unsharedSinceMs: number | undefined;
     for (;;) {
-      const holders = await findHolders(dataDir);
+      const holders = await this.#directory.holders();
       signal?.throwIfAborted();
-      const handle = holders.length === 0 ? await this.#host() : await this.#attach(holders, patience);
-      if (handle) return handle;
+      const use = holders.length === 0 ? await this.#host(patience === AGAIN) : await this.#attach(holders, patience);
+      if (use) return use;
       const isUnshared = holders.length > 0 && holders.every(({ invitationPath }) => !invitationPath);
       unsharedSinceMs = isUnshared ? (unsharedSinceMs ?? monotonicMs()) : undefined;
       if (unsharedSinceMs !== undefined && monotonicMs() - unsharedSinceMs > patience.unsharedMs) {
@@ -118,30 +96,30 @@ export class SharedDirectory {
     }
   }
 
-  async #host(): Promise<WorkerHandle | undefined> {
+  async #host(isTakeover: boolean): Promise<DirectoryUse | undefined> {
     const invitation = createInvitation(this.#options);
-    const lock = await tryLockDirectory(this.#directories.dataDir, JSON.stringify(invitation));
+    const lock = await this.#directory.tryLock(JSON.stringify(invitation));
     if (!lock) return undefined;
     const shared = { lock, attachPoint: attachPointOf(lock.attachPath, invitation.token) };
-    return WorkerHandle.start({ configuration: this.configuration, registry: new SiblingRegistry(), shared });
+    return hosting(await PeerThread.start({ configuration: this.configuration, shared }), isTakeover);
   }
 
-  async #attach(holders: readonly Holder[], { refusesOtherOptions }: Patience): Promise<RelayHandle | undefined> {
+  async #attach(holders: readonly Holder[], { refusesOtherOptions }: Patience): Promise<DirectoryUse | undefined> {
     for (const { invitationPath, attachPath } of holders) {
       const invitation = invitationPath && (await isListening(attachPath)) && readInvitation(invitationPath);
       if (!invitation) continue;
       const { token, pid, commonVersion: version } = invitation;
       const target = { ...attachPointOf(attachPath, token), pid, version };
-      const relay = await RelayHandle.acquire(this, this.configuration, target).catch((error: unknown) =>
+      const relay = await relaying(this.configuration, target).catch((error: unknown) =>
         error instanceof PeerClosedError ? undefined : Promise.reject(error),
       );
       const differing = differingOptions(invitation, this.#options).filter(
-        (name) => !(relay?.renewal && RENEWABLE_OPTIONS.includes(name)),
+        (name) => !(relay?.thread.renewal && RENEWABLE_OPTIONS.includes(name)),
       );
       if (!relay || !refusesOtherOptions || differing.length === 0) return relay;
-      await relay.release(this);
+      await relay.end();
       throw new InvalidOptionError(
-        `Process ${pid} runs the peer in ${this.#directories.dataDir} with other options: ${differing.join(", ")}. ` +
+        `Process ${pid} runs the peer in ${this.#directory.path} with other options: ${differing.join(", ")}. ` +
           "Give every caller the same options. To change them, stop all the callers first.",
       );
     }

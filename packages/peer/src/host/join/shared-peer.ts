@@ -1,39 +1,27 @@
-import { once } from "node:events";
-import { ignore, monotonicMs, setImmediate, setTimeout } from "@pocketzoo/protocol";
-import {
-  type Intent,
-  Lifecycle,
-  PeerClosedError,
-  type PeerState,
-  type PeerStatus,
-  STOP_GRACE_MS,
-  silentWire,
-  type Wire,
-  waitFor,
-  within,
-} from "@pocketzoo/replication/internals";
+import { PeerClosedError, type PeerState, type PeerStatus } from "@pocketzoo/replication";
+import { Lifecycle, waitFor } from "@pocketzoo/replication/internals";
+import { STOP_GRACE_MS, silentWire, type Wire } from "@pocketzoo/transport";
+import { ignore, monotonicMs, setImmediate, within } from "@pocketzoo/utilities";
 import type { LocalSession } from "../../worker/messages.ts";
 import type { Ports, Renewal } from "../../worker/options.ts";
 import type { Configuration } from "../configuration.ts";
-import { mergeRenewals, type PeerAccess } from "../thread-handle.ts";
-import { WorkerHandle } from "../worker-handle.ts";
-import type { SharedDirectory, Thread } from "./shared-directory.ts";
+import { mergeRenewals } from "../peer-thread.ts";
+import type { RunningPeer } from "../running-peer.ts";
+import type { DirectoryUse } from "./directory-use.ts";
+import type { SharedDirectory } from "./shared-directory.ts";
 
-/** How long a new host gives the other callers to attach, before it may conclude that there are none. */
-const REATTACH_MS = 500;
 /** How long a takeover waits for the new host to serve. Until then its tree may lack the last writes. */
 const RESUME_MS = 2000;
 /** How long `status` waits for another process. A takeover fits in it. */
 const HOST_ANSWER_MS = 3000;
 
 /** One caller's view of the peer in a shared directory. It stays the same while the peer moves from host to host. */
-export class SharedPeer extends Lifecycle<Configuration> implements PeerAccess {
+export class SharedPeer implements RunningPeer {
+  readonly lifecycle: Lifecycle<Configuration>;
   readonly #directory: SharedDirectory;
-  readonly #closing = new AbortController();
-  /** Stopped during a takeover. */
-  #thread: Thread;
-  #unfollow = (): void => {};
-  #tookOverAtMs = Number.NEGATIVE_INFINITY;
+  /** Its thread is stopped during a takeover. */
+  #use: DirectoryUse;
+  #unfollow: () => void = ignore;
   /** The latest takeover. It never rejects. */
   #takeover: Promise<void> = Promise.resolve();
   /** What earlier hosts were given, and this caller must go on with if it comes to host. */
@@ -45,72 +33,71 @@ export class SharedPeer extends Lifecycle<Configuration> implements PeerAccess {
     return new SharedPeer(directory, await directory.enter());
   }
 
-  private constructor(directory: SharedDirectory, thread: Thread) {
-    super(directory.configuration);
+  private constructor(directory: SharedDirectory, use: DirectoryUse) {
+    this.lifecycle = new Lifecycle(directory.configuration, this);
     this.#directory = directory;
-    this.#thread = thread;
-    this.#follow(thread);
+    this.#use = use;
+    this.#follow(use);
   }
 
   get ports(): Ports {
-    return this.#thread.ports;
+    return this.#use.thread.ports;
   }
 
   get isMoving(): boolean {
-    return !this.isStopped && this.#thread.isStopped;
+    return !this.lifecycle.isStopped && hasEnded(this.#use);
   }
 
   /** It answers even while the host is stopped. */
   async status(): Promise<PeerStatus> {
     const askedAtMs = monotonicMs();
     if (this.#silentSinceMs !== undefined) return this.#statusWithoutHost(this.#silentSinceMs);
-    const answer = this.withThread((thread) => thread.status());
+    const answer = this.withThread((use) => use.call("status", []));
     const answered = answer.then(ignore, ignore).then(() => {
       this.#silentSinceMs = undefined;
       return true;
     });
-    const isOwn = (): boolean => this.#thread instanceof WorkerHandle;
+    const isHost = (): boolean => this.#use.hostPid === undefined;
     // In two halves, so that a pause of this process is not blamed on the host.
     const half = (): Promise<unknown> => within(HOST_ANSWER_MS / 2, answered);
-    if (isOwn() || (await half()) || (await half()) || isOwn()) return answer;
+    if (isHost() || (await half()) || (await half()) || isHost()) return answer;
     this.#silentSinceMs ??= askedAtMs;
     return this.#statusWithoutHost(this.#silentSinceMs);
   }
 
   /** During a takeover the wire stays silent, and closes when a dial can succeed. That spares the client its backoff. */
   openSession(session: LocalSession): Wire {
-    if (!this.#thread.isStopped) return this.#thread.openSession(session);
+    if (!hasEnded(this.#use)) return this.#use.thread.openSession(session);
     const wire = silentWire();
     void this.#takeover.then(() => setImmediate(() => wire.listener.closed()));
     return wire;
   }
 
   keepSession(id: bigint): void {
-    this.#thread.keepSession(id);
+    this.#use.thread.keepSession(id);
   }
 
-  async withThread<Result>(task: (thread: Thread) => Promise<Result>): Promise<Result> {
+  async withThread<Result>(task: (use: DirectoryUse) => Promise<Result>): Promise<Result> {
     while (this.isMoving) await this.#takeover;
-    if (this.isStopped) throw this.stopReason();
-    const thread = this.#thread;
-    return task(thread).catch((error: unknown) => (thread.isStopped ? this.withThread(task) : Promise.reject(error)));
+    if (this.lifecycle.isStopped) throw this.lifecycle.stopReason();
+    const use = this.#use;
+    return task(use).catch((error: unknown) => (hasEnded(use) ? this.withThread(task) : Promise.reject(error)));
   }
 
-  /** While others use the directory, the peer lives on, and keeps its vote. */
-  async handOver(intent: Intent): Promise<boolean> {
-    return (await this.#lastHost())?.handOver(intent) ?? true;
+  passOn(): Promise<boolean> {
+    return this.withThread((use) => use.passOn());
   }
 
-  recover(): Promise<void> {
-    return this.withThread((thread) => thread.recover());
+  async shutDown(): Promise<void> {
+    this.#unfollow();
+    await Promise.all([this.#use.end(), within(STOP_GRACE_MS, this.#takeover)]);
   }
 
   #statusWithoutHost(silentSinceMs: number): PeerStatus {
-    if (this.isStopped) throw this.stopReason();
-    const thread = this.#thread;
-    const pid = thread instanceof WorkerHandle || thread.isStopped ? undefined : thread.hostPid;
+    if (this.lifecycle.isStopped) throw this.lifecycle.stopReason();
+    const pid = hasEnded(this.#use) ? undefined : this.#use.hostPid;
     return {
-      ...this.state,
+      ...this.lifecycle.state,
       role: "looking",
       leader: undefined,
       isReady: false,
@@ -122,58 +109,43 @@ export class SharedPeer extends Lifecycle<Configuration> implements PeerAccess {
     };
   }
 
-  /** For a caller that is closing. Resolves with the peer's worker if this is the directory's last user. */
-  #lastHost(): Promise<WorkerHandle | undefined> {
-    const ask = async (thread: Thread): Promise<WorkerHandle | undefined> => {
-      if (thread instanceof WorkerHandle) await sleep(this.#tookOverAtMs + REATTACH_MS - monotonicMs());
-      if (await this.#directory.passOn(thread)) return undefined;
-      if (thread instanceof WorkerHandle) return thread;
-      if (!thread.isStopped) await once(thread, "stopping");
-      throw thread.stopReason();
-    };
-    return this.withThread(ask);
-  }
-
-  protected async shutDown(): Promise<void> {
-    this.#closing.abort();
-    this.#unfollow();
-    await Promise.all([this.#directory.exit(this.#thread), within(STOP_GRACE_MS, this.#takeover)]);
-  }
-
-  #follow(thread: Thread): void {
-    const changed = (state: PeerState): void => this.setState(state);
+  #follow(use: DirectoryUse): void {
+    const followed = use.thread.lifecycle;
+    const changed = (state: PeerState): void => this.lifecycle.setState(state);
+    // Only a relay stops unasked with this error.
     const stopped = (): void => {
-      const reason = thread.stopReason();
-      if (thread instanceof WorkerHandle || !(reason instanceof PeerClosedError)) this.fail(reason);
-      else this.#takeover = this.#takeOver();
+      const reason = followed.stopReason();
+      if (reason instanceof PeerClosedError) this.#takeover = this.#takeOver();
+      else this.lifecycle.fail(reason);
     };
-    this.#thread = thread;
-    this.log("info", thread instanceof WorkerHandle ? "Hosting the peer" : "Attached to the directory's holder");
-    thread.on("state", changed).once("stopping", stopped);
-    this.#unfollow = () => void thread.off("state", changed).off("stopping", stopped);
-    if (thread.isStopped) stopped();
-    else changed(thread.state);
+    this.#use = use;
+    this.lifecycle.log("info", use.hostPid === undefined ? "Hosting the peer" : "Attached to the directory's holder");
+    followed.on("state", changed).once("stopping", stopped);
+    this.#unfollow = () => void followed.off("state", changed).off("stopping", stopped);
+    if (followed.isStopped) stopped();
+    else changed(followed.state);
   }
 
   async #takeOver(): Promise<void> {
-    const { signal } = this.#closing;
-    const { state, renewal } = this.#thread;
+    const { lifecycle } = this;
+    const signal = lifecycle.stopSignal;
+    const { lifecycle: last, renewal } = this.#use.thread;
     if (renewal) this.#renewal = mergeRenewals(this.#renewal, renewal);
-    this.setState(state);
+    lifecycle.setState(last.state);
     try {
-      const thread = await this.#directory.reenter(signal);
-      this.#tookOverAtMs = monotonicMs();
+      const use = await this.#directory.reenter(signal);
       // A worker that cannot answer fails by itself.
-      if (this.#renewal && thread instanceof WorkerHandle) thread.call("renew", [this.#renewal]).catch(() => {});
-      await waitFor([thread], ({ role }) => role !== "looking", { signal, timeoutMs: RESUME_MS }).catch(() => {});
-      if (this.isStopped) return await this.#directory.exit(thread);
-      this.#follow(thread);
+      if (this.#renewal && use.hostPid === undefined) use.call("renew", [this.#renewal]).catch(ignore);
+      const wait = { signal, timeoutMs: RESUME_MS };
+      await waitFor([use.thread.lifecycle], ({ role }) => role !== "looking", wait).catch(ignore);
+      if (lifecycle.isStopped) return await use.end();
+      this.#follow(use);
     } catch (error) {
-      this.fail(error as Error);
+      lifecycle.fail(error as Error);
     }
   }
 }
 
-function sleep(delayMs: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, Math.max(0, delayMs)));
+function hasEnded({ thread }: DirectoryUse): boolean {
+  return thread.lifecycle.isStopped;
 }

@@ -1,6 +1,6 @@
 /** What the handler answers the page, as JSON. Both sides are checked against it, so it imports nothing. */
 
-export interface Latencies {
+export interface LatenciesJson {
   readonly buckets: readonly number[];
   readonly count: number;
 }
@@ -27,7 +27,7 @@ export interface StatusReply {
   };
   readonly health: { readonly level: string; readonly summary: string };
   readonly metrics: Readonly<
-    Record<Figure | "elections" | "received", number> & Record<"readLatency" | "writeLatency", Latencies>
+    Record<Figure | "elections" | "received", number> & Record<"readLatency" | "writeLatency", LatenciesJson>
   >;
   /** By the peer's monotonic clock, and by its wall clock. */
   readonly atMs: number;

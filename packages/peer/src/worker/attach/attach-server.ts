@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
 import { chmodSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import type { PeerState } from "@pocketzoo/replication/internals";
-import { listenAt } from "@pocketzoo/storage";
+import type { PeerState } from "@pocketzoo/replication";
+import { listenAt } from "@pocketzoo/transport";
 import type { ToHost } from "../messages.ts";
 import type { AttachPoint, Ports } from "../options.ts";
 import { type Services, serveAttachment } from "./attachment.ts";

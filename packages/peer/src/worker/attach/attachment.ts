@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
-import { type Identity, processClockMs } from "@pocketzoo/protocol";
-import { PortMultiplexer, type Wire } from "@pocketzoo/replication/internals";
+import type { Identity } from "@pocketzoo/protocol";
+import { PortMultiplexer, type Wire } from "@pocketzoo/transport";
+import { processClockMs } from "@pocketzoo/utilities";
 import type { Lease } from "../../sessions/renewer.ts";
 import { answer } from "../answer.ts";
 import type { Calls } from "../calls.ts";

@@ -1,7 +1,7 @@
 /** A relay's first bytes. They prove that it has the invitation's token, and choose the version of the messages. */
 
 import { createHmac } from "node:crypto";
-import { InvalidOptionError } from "@pocketzoo/protocol";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import type { AttachPoint } from "../options.ts";
 
 export const TOKEN_BYTES = 32;

@@ -1,7 +1,8 @@
 import type { Socket } from "node:net";
 import { deserialize, serialize } from "node:v8";
-import { FrameSplitter, nextTick, PREFIX_BYTES } from "@pocketzoo/protocol";
-import { decode, encode } from "@pocketzoo/storage";
+import { FrameSplitter, PREFIX_BYTES } from "@pocketzoo/protocol";
+import { decode, encode } from "@pocketzoo/transport";
+import { nextTick } from "@pocketzoo/utilities";
 import type { AttachVersion } from "./greeting.ts";
 
 /** Sessions have limits of their own, so only a process that has long been paused gets this far behind. */

@@ -6,7 +6,7 @@
  * processes of a directory are upgraded one at a time.
  */
 import type { Identity } from "@pocketzoo/protocol";
-import type { Opening } from "@pocketzoo/replication/internals";
+import type { Opening } from "@pocketzoo/transport";
 import type { Call, ToHost } from "../messages.ts";
 import type { Deadline } from "../shared-lease.ts";
 

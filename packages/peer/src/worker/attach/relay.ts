@@ -5,9 +5,10 @@
 import { once } from "node:events";
 import { Socket } from "node:net";
 import type { MessagePort } from "node:worker_threads";
-import { processClockMs } from "@pocketzoo/protocol";
-import { type Opening, PeerClosedError } from "@pocketzoo/replication/internals";
-import { DataDirLockedError, withSocketPath } from "@pocketzoo/storage";
+import { DataDirLockedError, PeerClosedError } from "@pocketzoo/replication";
+import type { Opening } from "@pocketzoo/transport";
+import { withSocketPath } from "@pocketzoo/transport";
+import { processClockMs } from "@pocketzoo/utilities";
 import type { Call, LocalSession, RelayBoot, ToHost } from "../messages.ts";
 import { SharedLease } from "../shared-lease.ts";
 import { type AttachVersion, GREETING_MS, greetingOf } from "./greeting.ts";

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/style/noRestrictedGlobals: Dates are made from given times here, and no clock is read.
-import { InvalidOptionError } from "@pocketzoo/client";
+import { InvalidOptionError } from "@pocketzoo/utilities";
 import { inTimeZone } from "./time-zone.ts";
 import type { Timetable } from "./timetable.ts";
 

@@ -25,7 +25,7 @@ export function commonTimetable(a: Timetable, b: Timetable): Timetable {
   };
 }
 
-export interface Progress {
+export interface TimetableProgress {
   /** Every due time up to this has been run or passed over. */
   readonly doneThroughMs: number;
   /** Since when this replica has been ready to run the job. */
@@ -34,7 +34,7 @@ export interface Progress {
 }
 
 /** The due time to run next, which may be in the past. */
-export function nextDue(timetable: Timetable, missed: MissedPolicy, progress: Progress): number {
+export function nextDue(timetable: Timetable, missed: MissedPolicy, progress: TimetableProgress): number {
   const { doneThroughMs, readySinceMs, nowMs } = progress;
   if (missed === "all") return timetable(doneThroughMs);
   const afterMs = missed === "skip" ? Math.max(doneThroughMs, readySinceMs - 1) : doneThroughMs;

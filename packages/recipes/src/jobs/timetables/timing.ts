@@ -1,4 +1,4 @@
-import { checkInteger } from "@pocketzoo/client";
+import { checkInteger } from "@pocketzoo/utilities";
 import { cronTimetable } from "./cron.ts";
 import { everyTimetable, type Timetable } from "./timetable.ts";
 

@@ -1,12 +1,16 @@
-import { checkOptions, ignore, onAbort, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, Waiters, type WaitOptions } from "@pocketzoo/client";
+import { abortable, ignore, onAbort } from "@pocketzoo/utilities";
 import { BackgroundRecipe, type FailureEvents } from "../../background/background-recipe.ts";
 import type { Coordinator } from "../../common/coordinator.ts";
 import { eitherSignal } from "../../common/signals.ts";
-import { type Entry, layoutOf } from "../layout.ts";
+import { layoutOf } from "../layout.ts";
 import { QueueView } from "../view/queue-view.ts";
 import type { Claim } from "./claim.ts";
-import { Claimer } from "./claimer.ts";
+import { Claimer, type PickedItem } from "./claimer.ts";
 import { Delivery } from "./delivery.ts";
+
+/** What `take` gives is a grant with a node and a token of its own. */
+const RUN_LENGTH_MAX = 1;
 
 /** Takes items from a queue: lowest priority number first, and in order of arrival within a priority. */
 export class Consumer extends BackgroundRecipe<FailureEvents> {
@@ -18,7 +22,7 @@ export class Consumer extends BackgroundRecipe<FailureEvents> {
     super(zk);
     const view = new QueueView(zk, layoutOf(path), () => this.#takers.wake(view.backlog.availableCount));
     this.#view = view.on("failure", (error) => this.emitSafely("failure", error));
-    this.#claimer = new Claimer(zk, view);
+    this.#claimer = new Claimer(zk, view, this.stopping, RUN_LENGTH_MAX);
     onAbort(view.closed, () => this.stop(view.closed.reason).catch(ignore));
   }
 
@@ -38,8 +42,8 @@ export class Consumer extends BackgroundRecipe<FailureEvents> {
     const { signal, detach } = eitherSignal(checkOptions(options).signal, this.stopping);
     try {
       for (;;) {
-        const entry = this.#claimer.next();
-        const claim = await (entry ? this.#claim(entry, signal) : this.#takers.wait(signal));
+        const picked = this.#claimer.next();
+        const claim = await (picked ? this.#claim(picked, signal) : this.#takers.wait(signal));
         if (claim) return new Delivery(claim);
       }
     } finally {
@@ -51,18 +55,27 @@ export class Consumer extends BackgroundRecipe<FailureEvents> {
     return this.#view.close();
   }
 
-  async #claim(entry: Entry, signal: AbortSignal): Promise<Claim | undefined> {
+  async #claim(picked: PickedItem, signal: AbortSignal): Promise<Claim | undefined> {
+    let claiming: Promise<Claim | undefined> | undefined;
     try {
-      const item = await this.#claimer.read(entry, signal);
-      return item && (await this.#claimer.claim(item, signal));
+      const item = await abortable(this.#claimer.read(picked, signal), signal);
+      claiming = item && this.#claimer.claim(picked, item);
+      return claiming && (await abortable(claiming, signal));
     } catch (error) {
-      this.#view.offer(entry.name);
+      // The claim goes on until the consumer closes.
+      if (claiming) claiming.then((claim) => claim?.release()).catch(ignore);
+      this.#view.offer(picked.entry.name);
       throw error;
     }
   }
 }
 
-/** Resolves once the consumer knows the queue's items. Closing it leaves deliveries in hand as they are. */
+/**
+ * Resolves once the consumer knows the queue's items. Closing it leaves deliveries in hand as they are.
+ *
+ * It can share a queue with `processQueue`. Its deliveries count as attempts, but it never delays an item or makes it
+ * dead: one that is released or lost returns to its place.
+ */
 export function consume(zk: Coordinator, path: string, options?: WaitOptions): Promise<Consumer> {
   return Consumer.open(zk, path, options);
 }

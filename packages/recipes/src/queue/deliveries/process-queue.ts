@@ -1,7 +1,8 @@
-import { abortSignal, checkOptions, integer, type Rules, timeout, type WaitOptions } from "@pocketzoo/client";
+import { checkOptions, type WaitOptions } from "@pocketzoo/client";
+import { abortSignal, integer, type Rules, timeout } from "@pocketzoo/utilities";
 import { DRAIN_RULES, type DrainOptions } from "../../background/draining-recipe.ts";
 import type { Coordinator } from "../../common/coordinator.ts";
-import { checkTask } from "../../locks/reentry.ts";
+import { checkTask } from "../../common/task.ts";
 import type { Delivery } from "./delivery.ts";
 import { QueueWorker } from "./worker.ts";
 
@@ -13,7 +14,10 @@ export interface ProcessOptions extends WaitOptions, DrainOptions {
   readonly attemptsMax?: number | undefined;
   /** How long an item waits after its first failure. It doubles with each. Default 1,000. */
   readonly backoffMs?: number | undefined;
-  /** An attempt fails once its task has run for this long. By default it never does. */
+  /**
+   * An attempt fails once its task has run for this long. By default it never does. Its signal then aborts, and it can
+   * no longer `ack`, but it keeps its slot until it returns.
+   */
   readonly timeoutMs?: number | undefined;
 }
 
@@ -26,7 +30,16 @@ const PROCESS_RULES: Rules<ProcessOptions> = {
   signal: abortSignal,
 };
 
-/** Runs `task` for the items of the queue at `path`. An item is done when its task returns, and retried if it throws. */
+/**
+ * Runs `task` for the items of the queue at `path`. An item is done when its task returns, and retried if it throws.
+ *
+ * The commit that claims an item counts the attempt, so an item that kills its process dies too. A worker retries such
+ * interrupted items one at a time, and on their last attempt alone, for up to a minute each. Items that `close()` hands
+ * back unstarted use no attempt.
+ *
+ * A claim writes the item again, so workers need permission to write items. Every worker keeps all items' names in
+ * memory.
+ */
 export async function processQueue(
   zk: Coordinator,
   path: string,

@@ -1,17 +1,20 @@
-import { Alarm, ignore, onAbort, sleep } from "@pocketzoo/client";
+import { Alarm, sleep } from "@pocketzoo/client";
+import { ignore, onAbort } from "@pocketzoo/utilities";
 import type { FailureEvents } from "../../background/background-recipe.ts";
 import { DrainingRecipe, type DrainOptions } from "../../background/draining-recipe.ts";
 import type { Coordinator } from "../../common/coordinator.ts";
 import { isTransient } from "../../common/retry.ts";
 import { isAbortOf } from "../../common/signals.ts";
-import { OutcomeUnknownError, TaskInterruptedError, TaskTimeoutError } from "../../errors.ts";
-import type { QueueNode } from "../../wait-queue/queue-node.ts";
-import { type Entry, layoutOf } from "../layout.ts";
+import { LockLostError, OutcomeUnknownError, TaskInterruptedError, TaskTimeoutError } from "../../errors.ts";
+import { type ItemName, layoutOf } from "../layout.ts";
 import { QueueView } from "../view/queue-view.ts";
-import { type Claim, type Item, nextAttempt, type RetryPolicy } from "./claim.ts";
-import { Claimer } from "./claimer.ts";
+import { type Claim, type Item, nextAttempt } from "./claim.ts";
+import { Claimer, type PickedItem } from "./claimer.ts";
 import { Delivery } from "./delivery.ts";
+import { acknowledge, fail, giveUp, type RetryPolicy } from "./outcomes.ts";
 
+/** A longer run of claims costs less for each item, and more when it is lost. */
+const RUN_LENGTH_MAX = 64;
 /** After a read or a claim is refused, its slot rests, and its item rests for longer so that others get a turn. */
 const REST_MS = { slot: 1000, item: 4000 };
 /** How long an item that is to run alone waits for other tasks to return, and how often it looks. */
@@ -27,8 +30,8 @@ export interface WorkerSettings extends RetryPolicy, DrainOptions {
 
 /** One item's use of one unit of the concurrency, from its read until its task has returned. */
 interface Slot {
-  readonly entry: Entry;
-  node?: QueueNode;
+  readonly picked: PickedItem;
+  claim: Claim | undefined;
 }
 
 /**
@@ -43,7 +46,7 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
   readonly #claimer: Claimer;
   readonly #slots = new Set<Slot>();
   /** Interrupted items that wait for `#retrying` to end, by name. */
-  readonly #interrupted = new Map<string, Entry>();
+  readonly #interrupted = new Map<string, ItemName>();
   #retrying: { readonly slot: Slot; isAlone: boolean } | undefined;
   readonly #retryLimit: Alarm;
   #runningCount = 0;
@@ -55,7 +58,7 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
     this.#settings = settings;
     this.#retryLimit = new Alarm(zk.runtime);
     this.#view = view.on("failure", (error) => this.emitSafely("failure", error));
-    this.#claimer = new Claimer(zk, view);
+    this.#claimer = new Claimer(zk, view, this.draining, RUN_LENGTH_MAX);
     onAbort(view.closed, () => this.stop(view.closed.reason).catch(ignore));
   }
 
@@ -78,17 +81,17 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
 
   protected override async cleanUp(): Promise<void> {
     this.#retryLimit.clear();
-    await Promise.all([this.#view.close(), ...[...this.#slots].map(({ node }) => node?.release())]);
+    await Promise.all([this.#view.close(), ...[...this.#slots].map(({ claim }) => claim?.release())]);
   }
 
   #fillSlots(): void {
     if (!this.#isStarted || this.draining.aborted || this.#retrying?.isAlone) return;
     while (this.#slots.size < this.#settings.concurrency) {
       const [interrupted] = this.#retrying ? [] : this.#interrupted.values();
-      const entry = interrupted ?? this.#claimer.next();
-      if (entry === undefined) return;
-      const slot = { entry };
-      this.#interrupted.delete(entry.name);
+      const picked = interrupted ? this.#claimer.alone(interrupted) : this.#claimer.next();
+      if (picked === undefined) return;
+      const slot = { picked, claim: undefined };
+      this.#interrupted.delete(picked.entry.name);
       if (interrupted) this.#retrying = { slot, isAlone: false };
       this.#slots.add(slot);
       this.track(this.#occupy(slot));
@@ -99,27 +102,26 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
     try {
       await this.#process(slot);
     } catch (error) {
-      if (!this.draining.aborted) await this.#rest(slot.entry, error);
+      if (!this.draining.aborted) await this.#rest(slot.picked.entry, error);
     }
     this.#slots.delete(slot);
     this.#endRetry(slot);
-    await slot.node?.release().catch(ignore);
+    await slot.claim?.release().catch(ignore);
   }
 
   async #process(slot: Slot): Promise<void> {
-    const item = await this.#claimer.read(slot.entry, this.draining);
+    const item = await this.#claimer.read(slot.picked, this.draining);
     if (item === undefined) return;
     const isInterrupted = item.version > 0;
     if (isInterrupted && !(await this.#mayRetry(slot, item))) return;
-    const claim = await this.#claimer.claim(item, this.draining, (node) => {
-      slot.node = node;
-    });
+    const claim = await this.#claimer.claim(slot.picked, item);
+    slot.claim = claim;
     if (claim === undefined || this.draining.aborted || !claim.isHeld) return;
     if (!isInterrupted || nextAttempt(item) <= this.#settings.attemptsMax) return this.#run(slot, claim);
     const error = new TaskInterruptedError(
       `The last attempt at item ${claim.id} was interrupted: its process died, its session ended or it was released.`,
     );
-    await claim.giveUp(error).then(() => this.emitSafely("failure", error), unlessSessionEnded);
+    await giveUp(claim, error).then(() => this.emitSafely("failure", error), unlessLost);
   }
 
   /** Resolves with false if the item must wait for another interrupted one. */
@@ -145,14 +147,14 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
     this.#fillSlots();
   }
 
-  /** Resolves when the task has returned. The commit that follows is awaited through the claim's node. */
+  /** Resolves when the task has returned. The commit that follows is awaited through the claim's release. */
   async #run(slot: Slot, claim: Claim): Promise<void> {
     const { task, attemptsMax, backoffMs, timeoutMs } = this.#settings;
     const report = (error: unknown): void => this.emitSafely("failure", error);
-    const reportRefusal = (ending: Promise<void>) => void ending.catch(unlessSessionEnded).catch(report);
+    const reportRefusal = (ending: Promise<void>) => void ending.catch(unlessLost).catch(report);
     const timeOut = (): void => {
       const error = new TaskTimeoutError(`The task for item ${claim.id} has run past timeoutMs, ${timeoutMs} ms.`);
-      reportRefusal(claim.fail(error, this.#settings, error));
+      reportRefusal(fail(claim, error, this.#settings, error));
       report(error);
       this.#endRetry(slot);
     };
@@ -161,16 +163,17 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
     this.#runningCount++;
     try {
       await task(delivery);
-      if (delivery.held) reportRefusal(claim.acknowledge([], this.#settings));
+      if (delivery.held) reportRefusal(acknowledge(claim, [], this.#settings));
     } catch (error) {
-      if (delivery.held) reportRefusal(claim.fail(error, this.#settings));
-      if (!isAbortOf(delivery.signal, error)) report(error);
+      if (delivery.held) reportRefusal(fail(claim, error, this.#settings));
+      // A loss that overtakes an ack shows only in the group's signal.
+      if (!isAbortOf(delivery.signal, error) && !isAbortOf(claim.group.node.signal, error)) report(error);
     } finally {
       this.#runningCount--;
     }
   }
 
-  async #rest({ name }: Entry, error: unknown): Promise<void> {
+  async #rest({ name }: ItemName, error: unknown): Promise<void> {
     const { runtime } = this.zk;
     this.emitSafely("failure", error);
     sleep(runtime, REST_MS.item, this.draining).then(() => this.#view.offer(name), ignore);
@@ -178,7 +181,7 @@ export class QueueWorker extends DrainingRecipe<FailureEvents> {
   }
 }
 
-/** For `catch`. The claim has then ended with its session, and the item is delivered again. */
-function unlessSessionEnded(error: unknown): void {
-  if (!isTransient(error) && !(error instanceof OutcomeUnknownError)) throw error;
+/** For `catch`. The claim was then lost, and the item is delivered again. */
+function unlessLost(error: unknown): void {
+  if (!(isTransient(error) || error instanceof OutcomeUnknownError || error instanceof LockLostError)) throw error;
 }

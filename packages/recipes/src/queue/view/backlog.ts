@@ -1,12 +1,12 @@
-import { type Entry, parseEntry } from "../layout.ts";
+import { type ItemName, parseEntry } from "../layout.ts";
 import { SortedList } from "./sorted-list.ts";
 
 /** Ranks are equal only where the sequence counter has stuck at its maximum. */
-function byRank(a: Entry, b: Entry): number {
+function byRank(a: ItemName, b: ItemName): number {
   return a.rank - b.rank || (a.name === b.name ? 0 : a.name < b.name ? -1 : 1);
 }
 
-function byDueTime(a: Entry, b: Entry): number {
+function byDueTime(a: ItemName, b: ItemName): number {
   return a.dueMs - b.dueMs || byRank(a, b);
 }
 
@@ -16,7 +16,7 @@ export class Backlog {
   rivalClaimCount = 0;
   /** No item's delay began later than this. */
   latestStartMs = 0;
-  readonly #items = new Map<string, Entry>();
+  readonly #items = new Map<string, ItemName>();
   readonly #claimed = new Set<string>();
   /** The items with a due time that `advanceTo` has not reached since they arrived. */
   readonly #delayed = new SortedList(byDueTime);
@@ -91,15 +91,20 @@ export class Backlog {
     }
   }
 
-  /**
-   * One of the first `width` available items that have the best priority; `share`, below 1, says which. It is not handed
-   * out again until a claim on it ends, or it is offered back.
-   */
-  next(width = 1, share = 0): Entry | undefined {
+  /** How many available items have the best priority, up to `countMax`. */
+  countBest(countMax: number): number {
     const best = this.#available.at(0)?.priority;
-    const choiceCount = this.#available.countLeading(({ priority }) => priority === best, width);
-    const entry = this.#available.at(Math.floor(share * choiceCount));
-    if (entry) this.#available.delete(entry);
+    return this.#available.countLeading(({ priority }) => priority === best, countMax);
+  }
+
+  /**
+   * The available item at `index`, if it has the best priority. It is not handed out again until a claim on it ends, or
+   * it is offered back.
+   */
+  next(index = 0): ItemName | undefined {
+    const entry = this.#available.at(index);
+    if (!entry || entry.priority !== this.#available.at(0)?.priority) return undefined;
+    this.#available.delete(entry);
     return entry;
   }
 
@@ -109,7 +114,7 @@ export class Backlog {
     this.#available.add(entry);
   }
 
-  #withdraw(entry: Entry): void {
+  #withdraw(entry: ItemName): void {
     if (this.#available.delete(entry)) this.rivalClaimCount++;
   }
 }

@@ -4,7 +4,7 @@ import { WatchingRecipe } from "../../background/watching-recipe.ts";
 import type { Coordinator } from "../../common/coordinator.ts";
 import { leaderTimeMs } from "../../common/leader-time.ts";
 import { unlessMissing } from "../../common/retry.ts";
-import { ensureLayout, type Layout } from "../layout.ts";
+import { ensureLayout, type QueueLayout } from "../layout.ts";
 import { Backlog } from "./backlog.ts";
 
 /** Falling further behind costs a listing of the whole queue. */
@@ -19,7 +19,7 @@ const CLOCK_INTERVAL_MS = { min: 10, max: 5000 };
  * only says when to look.
  */
 export class QueueView extends WatchingRecipe<FailureEvents> {
-  readonly layout: Layout;
+  readonly layout: QueueLayout;
   backlog: Backlog = new Backlog();
   /** Aborts when the view or its client has closed. */
   readonly closed: AbortSignal = this.stopping;
@@ -28,7 +28,7 @@ export class QueueView extends WatchingRecipe<FailureEvents> {
   readonly #alarm: Alarm;
   #reading = { leaderMs: 0, atMs: Number.NEGATIVE_INFINITY };
 
-  constructor(zk: Coordinator, layout: Layout, onChange: () => void) {
+  constructor(zk: Coordinator, layout: QueueLayout, onChange: () => void) {
     super(zk);
     this.layout = layout;
     this.#onChange = onChange;
@@ -41,9 +41,9 @@ export class QueueView extends WatchingRecipe<FailureEvents> {
     void this.repeat(() => this.#followClock());
   }
 
-  /** Makes an item that was handed out available again. */
-  offer(name: string): void {
-    this.backlog.offer(name);
+  /** Makes items that were handed out available again. */
+  offer(...names: string[]): void {
+    for (const name of names) this.backlog.offer(name);
     this.#onChange();
   }
 

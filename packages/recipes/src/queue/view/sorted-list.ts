@@ -1,4 +1,4 @@
-import { partitionPoint } from "@pocketzoo/client";
+import { partitionPoint } from "@pocketzoo/utilities";
 
 const CHUNK_LENGTH_MAX = 512;
 

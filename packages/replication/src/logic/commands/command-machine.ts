@@ -1,11 +1,14 @@
-import { decode } from "@pocketzoo/storage";
-import { type Entry, invariant, type Member, type SnapshotSource, type Stored, type Zxid } from "@pocketzoo/zab";
+import { decode } from "@pocketzoo/transport";
+import type { SnapshotSink } from "@pocketzoo/zab";
+import { type Entry, invariant, type SnapshotSource, type Stored, type Zxid } from "@pocketzoo/zab";
 import { CommandRefusedError, MachineVersionError } from "../../errors.ts";
-import { type Machine, type Preparer, type SnapshotSink, sinkInto, sourceOf, type Term } from "../machine.ts";
+import { type Machine, type Preparer, sinkInto, snapshotSourceOf, type Term } from "../machine.ts";
 import type { Batch } from "../writes/batch.ts";
+import type { Callers } from "./answers.ts";
+import { Answers, copyOfResult } from "./answers.ts";
 import { Application, type MachineContext, type StateMachine } from "./application.ts";
 import { CommandPreparer } from "./command-preparer.ts";
-import { digestOf, REFUSED } from "./encoding/digest.ts";
+import { REFUSED, summaryOf } from "./encoding/digest.ts";
 import {
   asBatchBody,
   BLANK,
@@ -17,38 +20,24 @@ import {
   valuesOf,
 } from "./encoding/formats.ts";
 import { readSeries } from "./encoding/series.ts";
-import { Outcomes } from "./outcomes.ts";
-
-export interface Settler {
-  resolve(value: unknown): void;
-  reject(error: unknown): void;
-}
-
-/** Whoever waits for one request. */
-export interface Callers {
-  /** One for each command, and then those that wait only for the request. */
-  readonly settlers: Settler[];
-  /** For a change: takes the leader's reason to refuse it, or null. */
-  readonly onVerdict?: (refusal: string | null) => void;
-}
+import { OutcomeChecker } from "./outcomes.ts";
 
 /**
  * Puts an application's `StateMachine` on the write path. A request is a series of commands with its length in front, or
  * a `Change` in its context.
  */
 export class CommandMachine implements Machine<Callers> {
+  readonly answers: Answers = new Answers();
   readonly #application: Application;
-  readonly #configured: readonly Member[];
   /** Taking it shows a faulty `snapshot` at the first start. */
   readonly #initial: readonly Uint8Array[];
   /** Has the ensemble's version. Undefined until its first batch. */
   #context: MachineContext | undefined;
-  #outcomes = new Outcomes([]);
+  #outcomes = new OutcomeChecker([]);
   #batch: { readonly zxid: Zxid; readonly outcomes: readonly Outcome[]; at: number } | undefined;
 
-  constructor(machine: StateMachine, configured: readonly Member[]) {
+  constructor(machine: StateMachine) {
     this.#application = new Application(machine);
-    this.#configured = configured;
     this.#initial = this.#application.snapshot({ version: this.codeVersion });
   }
 
@@ -74,10 +63,10 @@ export class CommandMachine implements Machine<Callers> {
 
   snapshot(isForVersion2 = false): SnapshotSource {
     const context = this.#context;
-    if (!context && !isForVersion2) return sourceOf(encodeSnapshot(BLANK));
+    if (!context && !isForVersion2) return snapshotSourceOf(encodeSnapshot(BLANK));
     const series = this.#application.snapshot(context ?? { version: 1 });
-    if (isForVersion2) return sourceOf(encodeSnapshotOfVersion2(series));
-    return sourceOf(encodeSnapshot({ ...BLANK, ...context, unrecorded: this.#outcomes.records(), series }));
+    if (isForVersion2) return snapshotSourceOf(encodeSnapshotOfVersion2(series));
+    return snapshotSourceOf(encodeSnapshot({ ...BLANK, ...context, unrecorded: this.#outcomes.records(), series }));
   }
 
   restore(): SnapshotSink {
@@ -85,10 +74,11 @@ export class CommandMachine implements Machine<Callers> {
   }
 
   beginBatch(body: readonly unknown[], { zxid }: Pick<Entry, "zxid">): void {
-    const [, outcomes, version = 1, records = []] = asBatchBody(body);
+    const [, outcomes, version = 1, records] = asBatchBody(body);
     invariant(version >= (this.version ?? 1), "an ensemble's version never falls");
     if (version !== this.version) this.#context = { version: this.#checkVersion(version) };
-    for (const record of records) this.#outcomes.check(record);
+    if (!records) this.#outcomes.trim();
+    for (const record of records ?? []) this.#outcomes.check(record);
     this.#batch = { zxid, outcomes, at: 0 };
   }
 
@@ -99,24 +89,31 @@ export class CommandMachine implements Machine<Callers> {
       callers?.onVerdict?.(outcome as string | null);
       return;
     }
-    const digests = readSeries(outcome).map((command, index) => this.#apply(command, callers?.settlers[index]));
+    const results: unknown[] = [];
+    const digests = readSeries(outcome).map((command) => this.#apply(command, callers && results));
     this.#outcomes.add(batch.zxid, outcome, digests);
-    for (const settler of callers?.settlers.slice(digests.length) ?? []) settler.resolve(undefined);
+    if (callers) this.answers.add({ zxid: batch.zxid, settlers: callers.settlers, results, digests });
+  }
+
+  /** Call after the entries of a turn. */
+  answerRecorded(): void {
+    this.answers.give(this.#outcomes.oldestZxid);
   }
 
   prepare(term: Term): Preparer {
-    return new CommandPreparer({ term, outcomes: this.#outcomes, configured: this.#configured, version: this.version });
+    return new CommandPreparer({ term, outcomes: this.#outcomes, version: this.version });
   }
 
-  /** Returns the outcome's digest. */
-  #apply(command: unknown, settler: Settler | undefined): number {
+  /** Adds the outcome to `results`, and returns its digest. */
+  #apply(command: unknown, results: unknown[] | undefined): number {
     try {
       const result = this.#application.apply(command, this.#context as MachineContext);
-      settler?.resolve(result);
-      return digestOf(result);
+      const { digest, isSmall } = summaryOf(result);
+      results?.push(isSmall ? copyOfResult(result) : result);
+      return digest;
     } catch (error) {
       if (!(error instanceof CommandRefusedError)) throw error;
-      settler?.reject(error);
+      results?.push(error);
       return REFUSED;
     }
   }
@@ -125,7 +122,7 @@ export class CommandMachine implements Machine<Callers> {
     const context = version === null ? undefined : { version: this.#checkVersion(version) };
     this.#application.restore(valuesOf(context ? series : this.#initial), context ?? { version: this.codeVersion });
     this.#context = context;
-    this.#outcomes = new Outcomes(unrecorded);
+    this.#outcomes = new OutcomeChecker(unrecorded);
     for (const [zxid, body] of batches) {
       this.beginBatch(body, { zxid });
       for (let left = body[1].length; left > 0; left--) this.applyNext(undefined);

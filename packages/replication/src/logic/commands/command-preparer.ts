@@ -1,26 +1,23 @@
 import { Reader } from "@pocketzoo/protocol";
-import type { Member, PeerId, Zxid } from "@pocketzoo/zab";
+import type { MemberChange, Zxid } from "@pocketzoo/zab";
 import type { Submission } from "../links/messages.ts";
 import type { Preparer, Term } from "../machine.ts";
-import { goalAfter, goalProblem } from "../writes/goal.ts";
 import { type BatchBody, KIND, type Outcome } from "./encoding/formats.ts";
-import type { Outcomes } from "./outcomes.ts";
+import { withoutEscapes } from "./encoding/series.ts";
+import type { OutcomeChecker } from "./outcomes.ts";
 
 /** How long a new ensemble's first batch waits to hear of every founder's version. */
 const FOUNDERS_WAIT_MS = 3000;
 
 /** A request's context, where the request is no series of commands. */
-export interface Change {
-  readonly joining: readonly Member[];
-  readonly leaving: readonly PeerId[];
+export interface MembershipRequest extends MemberChange {
   /** If set, the members stay, and the ensemble's version rises to this. */
   readonly version?: number;
 }
 
 interface Parts {
   readonly term: Term;
-  readonly outcomes: Outcomes;
-  readonly configured: readonly Member[];
+  readonly outcomes: OutcomeChecker;
   /** Null until the ensemble's first batch. */
   readonly version: number | null;
 }
@@ -33,12 +30,15 @@ export class CommandPreparer implements Preparer {
   /** The last entry whose outcomes are in a proposed batch. */
   #recordedZxid: Zxid = 0n;
   #ledMs = 0;
-  /** Records travel with the next commands. If a tick comes first, they get a batch of their own. */
-  hasOwnOutcomes = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#version = parts.version;
+  }
+
+  /** Callers wait for the records, so those get a batch of their own unless commands are due. */
+  get hasOwnOutcomes(): boolean {
+    return this.#parts.outcomes.hasAfter(this.#recordedZxid);
   }
 
   get isWaiting(): boolean {
@@ -52,8 +52,9 @@ export class CommandPreparer implements Preparer {
 
   add({ runs, requests }: Submission): void {
     const input = new Reader(requests);
-    for (const [change, count] of runs as [Change | null, number][]) {
-      for (let left = count; left > 0; left--) this.#outcomes.push(change ? this.#judge(change) : input.buffer());
+    for (const [change, count] of runs as [MembershipRequest | null, number][]) {
+      for (let left = count; left > 0; left--)
+        this.#outcomes.push(change ? this.#judge(change) : this.#readable(input.buffer()));
     }
   }
 
@@ -64,26 +65,28 @@ export class CommandPreparer implements Preparer {
   finish(): BatchBody {
     const records = this.#parts.outcomes.recordsAfter(this.#recordedZxid);
     this.#recordedZxid = records.at(-1)?.[0] ?? this.#recordedZxid;
-    this.hasOwnOutcomes = false;
     return [KIND, this.#outcomes.splice(0), this.#version as number, records];
   }
 
   tick(elapsedMs: number): void {
     this.#ledMs += elapsedMs;
-    this.hasOwnOutcomes = this.#parts.outcomes.hasAfter(this.#recordedZxid);
+  }
+
+  /** A submitter that has no link to a peer of format version 2 cannot know of it, and escapes would stop that peer. */
+  #readable(series: Uint8Array | null): Uint8Array | null {
+    return series && this.#parts.term.hasPeerOfVersion2 ? withoutEscapes(series) : series;
   }
 
   #lowestVersion(): number {
     return Math.min(...[...this.#parts.term.machineVersions().values()].flatMap((version) => version ?? []));
   }
 
-  #judge({ joining, leaving, version }: Change): string | null {
-    if (version !== undefined) return this.#raiseVersion(version);
-    const { term, configured } = this.#parts;
-    const goal = goalAfter(term.membership, joining, leaving, configured);
-    const problem = goalProblem(goal) ?? term.reconfigurationProblem(goal);
-    if (!problem) term.reconfigure(goal);
-    return problem ?? null;
+  #judge(request: MembershipRequest): string | null {
+    if (request.version !== undefined) return this.#raiseVersion(request.version);
+    const { term } = this.#parts;
+    const refusal = term.refusalOf(request);
+    if (!refusal) term.reconfigure(request);
+    return refusal ?? null;
   }
 
   /** It cannot be undone, so a member that is away counts as lacking the code. */

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { Queue } from "@pocketzoo/protocol";
+import { Queue } from "@pocketzoo/utilities";
 import { formatZxid, type Zxid } from "@pocketzoo/zab";
 import { PeerFailedError } from "../../errors.ts";
 import { digestsAgree, REFUSED } from "./encoding/digest.ts";
@@ -27,7 +27,7 @@ interface Applied {
  *
  * Invariant: an entry leaves with its first record, so no later leader records it again, and the first record stands.
  */
-export class Outcomes {
+export class OutcomeChecker {
   readonly #unrecorded = new Queue<Applied>();
   #last: Applied | undefined;
   #bytes = 0;
@@ -40,7 +40,6 @@ export class Outcomes {
   add(zxid: Zxid, series: Uint8Array, digests: readonly number[]): void {
     if (digests.length === 0) return;
     if (this.#last?.zxid !== zxid) {
-      while (this.#bytes > UNRECORDED_BYTES_MAX) this.#shift();
       this.#last = { zxid, digests: [], series: [], bytes: 0 };
       this.#unrecorded.push(this.#last);
     }
@@ -51,6 +50,11 @@ export class Outcomes {
     this.#bytes += bytes;
   }
 
+  /** For a batch of a leader that records nothing. Any other leader's window of proposals bounds what waits here. */
+  trim(): void {
+    while (this.#bytes > UNRECORDED_BYTES_MAX) this.#shift();
+  }
+
   /** Throws if this replica had another outcome. */
   check([zxid, recorded]: OutcomeRecord): void {
     while ((this.#unrecorded.peek()?.zxid ?? zxid + 1n) <= zxid) {
@@ -59,6 +63,11 @@ export class Outcomes {
       const at = applied.digests.findIndex((own, index) => !digestsAgree(own, recorded[index] as number));
       if (at >= 0) throw divergence(applied, at, recorded[at] as number);
     }
+  }
+
+  /** The oldest entry that awaits its record. */
+  get oldestZxid(): Zxid | undefined {
+    return this.#unrecorded.peek()?.zxid;
   }
 
   hasAfter(zxid: Zxid): boolean {

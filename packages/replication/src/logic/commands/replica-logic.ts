@@ -1,12 +1,23 @@
-import { ErrorCode, errorForCode, InvalidOptionError, Queue, Writer } from "@pocketzoo/protocol";
-import type { Recovery } from "@pocketzoo/storage";
-import { InvalidCommandError, MachineVersionError, OutcomeUnknownError, TooManyCommandsError } from "../../errors.ts";
+import { ErrorCode, errorForCode, Writer } from "@pocketzoo/protocol";
+import type { Disk, Recovery } from "@pocketzoo/storage";
+import { InvalidOptionError, Queue } from "@pocketzoo/utilities";
+import type { MemberChange } from "@pocketzoo/zab";
+import {
+  InvalidCommandError,
+  MachineVersionError,
+  OutcomeUnknownError,
+  PeerClosedError,
+  TooManyCommandsError,
+} from "../../errors.ts";
 import type { Environment } from "../environment.ts";
+import type { ReplicatorOwner } from "../replicator.ts";
 import { Replicator } from "../replicator.ts";
 import type { ReplicationSettings } from "../settings.ts";
 import type { Context } from "../writes/submitter.ts";
-import type { Callers, CommandMachine, Settler } from "./command-machine.ts";
-import type { Change } from "./command-preparer.ts";
+import type { Callers, Settler } from "./answers.ts";
+import type { StateMachine } from "./application.ts";
+import { CommandMachine } from "./command-machine.ts";
+import type { MembershipRequest } from "./command-preparer.ts";
 import { COMMAND_DEPTH_MAX } from "./encoding/formats.ts";
 import { SeriesWriter, withoutEscapes } from "./encoding/series.ts";
 
@@ -17,17 +28,22 @@ const PENDING_BYTES_MAX = 256 * 1024 * 1024;
 /** Commands travel together until they are this many bytes, or the turn ends. */
 const SERIES_BYTES = 64 * 1024;
 
+const NEEDS_UPGRADE: string =
+  "The command was not sent: it holds a value, such as half an emoji or -0, that a member's earlier release would " +
+  "change. Send it once every member is upgraded.";
+
 const NO_CHANGE: Context = [null];
 
 interface Request extends Callers {
   readonly context: Context;
   /** Null for a change. */
-  readonly series: Buffer | null;
+  readonly series: Uint8Array | null;
   readonly commandCount: number;
 }
 
 /** The replica of an application's state machine, without I/O. */
-export class ReplicaLogic extends Replicator<Callers> {
+export class ReplicaLogic implements ReplicatorOwner<Callers> {
+  readonly replicator: Replicator<Callers>;
   readonly machine: CommandMachine;
   readonly #series = new SeriesWriter(COMMAND_DEPTH_MAX);
   #commands: Settler[] = [];
@@ -36,14 +52,29 @@ export class ReplicaLogic extends Replicator<Callers> {
   readonly #held = new Queue<Request>();
   #heldBytes = 0;
   #pendingCount = 0;
-  /** Of the change that the leader has accepted, until that is reached or given up. */
-  #changing: Settler | undefined;
   #onIdle: (() => void) | undefined;
 
-  constructor(settings: ReplicationSettings, environment: Environment, machine: CommandMachine, recovery: Recovery) {
+  /** Reads what the disk holds. */
+  static open(
+    disk: Disk,
+    settings: ReplicationSettings,
+    environment: Environment,
+    application: StateMachine,
+  ): { logic: ReplicaLogic; recovery: Recovery } {
+    const machine = new CommandMachine(application);
+    const { replicator, recovery } = Replicator.open(disk, settings, environment, machine);
     machine.checkVersionOf(recovery.stored);
-    super(settings, environment, machine, recovery);
+    return { logic: new ReplicaLogic(replicator, machine), recovery };
+  }
+
+  private constructor(replicator: Replicator<Callers>, machine: CommandMachine) {
+    this.replicator = replicator;
     this.machine = machine;
+    replicator.listener = {
+      turnStarted: () => this.#submitHeld(),
+      turnEnded: () => this.#endTurn(),
+      restored: (abandoned) => this.#abandon(abandoned),
+    };
   }
 
   submit(command: unknown): Promise<unknown> {
@@ -57,7 +88,7 @@ export class ReplicaLogic extends Replicator<Callers> {
       this.#commands.push({ resolve, reject });
       this.#pendingCount++;
       if (this.#series.bytes >= SERIES_BYTES) this.#endSeries();
-      this.turns.request();
+      this.replicator.turns.request();
     });
   }
 
@@ -67,18 +98,16 @@ export class ReplicaLogic extends Replicator<Callers> {
       this.#checkRoom();
       this.#syncs.push({ resolve, reject });
       this.#pendingCount++;
-      this.turns.request();
+      this.replicator.turns.request();
     });
   }
 
-  reconfigure(change: Change): Promise<unknown> {
-    return this.#ask(change, (refusal, settler) => {
+  async reconfigure(change: MemberChange): Promise<boolean> {
+    await this.#ask(change, (refusal, settler) => {
       if (refusal !== null) return settler.reject(refusalError(refusal));
-      this.#changing = settler;
-      this.whenReconfigured((isReached) =>
-        isReached ? settler.resolve(undefined) : settler.reject(refusalError("no quorum")),
-      );
+      this.replicator.whenReconfigured((failure) => (failure ? settler.reject(failure) : settler.resolve(undefined)));
     });
+    return true;
   }
 
   /** A version holds for a whole batch, so the commands that were submitted before this call go first. */
@@ -89,7 +118,9 @@ export class ReplicaLogic extends Replicator<Callers> {
     if (isRaised()) return;
     return this.#ask({ joining: [], leaving: [], version: machine.codeVersion }, (refusal, { resolve, reject }) => {
       if (isRaised()) return resolve(undefined);
-      const reason = refusal?.startsWith("peer") ? refusal : `peer ${this.state.leader} runs an earlier release`;
+      const reason = refusal?.startsWith("peer")
+        ? refusal
+        : `peer ${this.replicator.state.leader} runs an earlier release`;
       reject(
         new MachineVersionError(
           `The version was not raised to ${machine.codeVersion}: ${reason}. Try again once every member runs that code.`,
@@ -102,61 +133,75 @@ export class ReplicaLogic extends Replicator<Callers> {
   idle(): Promise<void> {
     return new Promise((resolve) => {
       this.#onIdle = resolve;
-      this.turns.request();
+      this.replicator.turns.request();
     });
   }
 
   /** Rejects every call that has no answer yet. */
   rejectAll(error: Error): void {
     this.#endSeries();
-    for (const { settlers } of [...this.submitter.abandon(), ...this.#held.toArray()]) {
+    const applied = new OutcomeUnknownError(
+      `The command was applied, but its outcome is unconfirmed. ${error.message}`,
+      {
+        cause: error,
+      },
+    );
+    for (const { settlers, commandCount } of this.machine.answers.abandon()) {
+      for (const [at, { reject }] of settlers.entries())
+        reject(at < commandCount && error instanceof PeerClosedError ? applied : error);
+    }
+    for (const { settlers } of [...this.replicator.submitter.abandon(), ...this.#held.toArray()]) {
       for (const { reject } of settlers) reject(error);
     }
-    this.#changing?.reject(error);
     this.#onIdle?.();
   }
 
-  protected override onTurnStart(): void {
+  close(): void {
+    this.replicator.close();
+  }
+
+  #submitHeld(): void {
     this.#endSeries();
-    while (this.#held.length > 0 && !this.submitter.isFull) {
+    while (this.#held.length > 0 && !this.replicator.submitter.isFull) {
       const request = this.#held.shift() as Request;
       this.#heldBytes -= request.series?.length ?? 0;
       if (!request.onVerdict) this.#pendingCount -= request.settlers.length;
-      this.submitter.submit(request.context, request, this.#bytesOf(request));
+      const sent = this.replicator.hasPeerOfVersion2 ? forVersion2(request) : request;
+      const bytes = sent.series ? new Writer().buffer(sent.series).take() : Buffer.alloc(0);
+      this.replicator.submitter.submit(sent.context, sent, bytes);
     }
   }
 
-  protected override onTurnEnd(): void {
-    if (this.isServing && this.#held.length > 0 && !this.submitter.isFull) this.turns.request();
-    if (!this.isServing || (this.#pendingCount === 0 && this.submitter.isEmpty)) this.#onIdle?.();
+  #endTurn(): void {
+    const { isServing, submitter, turns } = this.replicator;
+    const { answers } = this.machine;
+    // A leader of format version 2 records nothing.
+    if (!answers.isEmpty && this.replicator.hasLeaderOfVersion2) answers.give();
+    else this.machine.answerRecorded();
+    if (isServing && this.#held.length > 0 && !submitter.isFull) turns.request();
+    if (!isServing || (this.#pendingCount === 0 && submitter.isEmpty && answers.isEmpty)) this.#onIdle?.();
   }
 
   /** A sync changes nothing, so it is simply made again. */
-  protected onRestored(abandoned: Callers[]): void {
+  #abandon(abandoned: Callers[]): void {
     const error = new OutcomeUnknownError(
       "This replica fell behind and caught up from a snapshot. The command was applied once or not at all: read the state to tell.",
     );
-    for (const { settlers, commandCount } of abandoned as Request[]) {
+    for (const { settlers, commandCount } of [...this.machine.answers.abandon(), ...(abandoned as Request[])]) {
       for (const { reject } of settlers.slice(0, commandCount)) reject(error);
       for (const settler of settlers.slice(commandCount)) this.#syncs.push(settler);
       this.#pendingCount += settlers.length - commandCount;
     }
-    this.#changing?.reject(error);
   }
 
-  #ask(change: Change, answer: (refusal: string | null, settler: Settler) => void): Promise<unknown> {
+  #ask(change: MembershipRequest, answer: (refusal: string | null, settler: Settler) => void): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const settler = { resolve, reject };
       const onVerdict = (refusal: string | null): void => answer(refusal, settler);
       this.#endSeries();
       this.#held.push({ context: [change], series: null, commandCount: 1, settlers: [settler], onVerdict });
-      this.turns.request();
+      this.replicator.turns.request();
     });
-  }
-
-  #bytesOf({ series }: Request): Buffer {
-    if (!series) return Buffer.alloc(0);
-    return new Writer().buffer(this.hasPeerOfVersion2 ? withoutEscapes(series) : series).take();
   }
 
   #checkRoom(): void {
@@ -175,6 +220,16 @@ export class ReplicaLogic extends Replicator<Callers> {
     this.#commands = [];
     this.#syncs = [];
   }
+}
+
+/** Refuses the commands that a peer of format version 2 would not read as they are. */
+function forVersion2(request: Request): Request {
+  if (!request.series) return request;
+  const refused = new Set<Settler>();
+  const series = withoutEscapes(request.series, (at) => refused.add(request.settlers[at] as Settler));
+  for (const { reject } of refused) reject(new InvalidCommandError(NEEDS_UPGRADE));
+  const settlers = request.settlers.filter((settler) => !refused.has(settler));
+  return { ...request, series, settlers, commandCount: request.commandCount - refused.size };
 }
 
 function refusalError(refusal: string): Error {

@@ -1,5 +1,5 @@
-import type { Entry, SnapshotSource, Zxid } from "@pocketzoo/zab";
-import { type Machine, type SnapshotSink, sinkInto, sourceOf } from "../machine.ts";
+import type { Entry, SnapshotSink, SnapshotSource, Zxid } from "@pocketzoo/zab";
+import { type Machine, sinkInto, snapshotSourceOf } from "../machine.ts";
 import {
   asBatchBody,
   type BatchBody,
@@ -25,7 +25,7 @@ export class StoredMachine implements Machine<never> {
   #batches: (readonly [Zxid, BatchBody])[] = [];
 
   snapshot(): SnapshotSource {
-    return sourceOf(encodeSnapshot({ ...this.#base, batches: this.#batches }));
+    return snapshotSourceOf(encodeSnapshot({ ...this.#base, batches: this.#batches }));
   }
 
   restore(): SnapshotSink {

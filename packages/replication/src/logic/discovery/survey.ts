@@ -1,4 +1,4 @@
-import { isLoopback, parseAddress } from "@pocketzoo/protocol";
+import { isLoopback, parseAddress } from "@pocketzoo/utilities";
 import { comparePositions, type Member, NO_ID } from "@pocketzoo/zab";
 import type { Card } from "../links/cards.ts";
 import type { Link } from "../links/link.ts";
@@ -200,7 +200,9 @@ export class Survey {
     const met = [...this.#met.values()];
     if (!this.#lister) {
       const listed = [...this.pinned, ...stored].map(({ id, address }) => ({ id, address, isListed: true }));
-      return [...listed.filter(({ id }) => id !== zab.id), ...met];
+      // A block copy with its original's options finds the original at what it takes for its own address.
+      const own = zab.record.ensemble && this.address ? [{ id: zab.id, address: this.address, isListed: false }] : [];
+      return [...listed.filter(({ id }) => id !== zab.id), ...own, ...met];
     }
     return [
       ...this.#lister.listing.addresses.map((address) => ({ id: NO_ID, address, isListed: true })),
@@ -210,7 +212,8 @@ export class Survey {
   }
 
   #pinnedHosts(): string[] {
-    return this.#targets().flatMap(({ address, isListed }) => (isListed && parseAddress(address)?.host) || []);
+    const listed = this.#targets().filter(({ address, isListed }) => isListed || address === this.address);
+    return listed.flatMap(({ address }) => parseAddress(address)?.host ?? []);
   }
 
   #followers(): { from: number; address: string; incarnation: number }[] {

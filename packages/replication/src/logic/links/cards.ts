@@ -1,7 +1,9 @@
 /** What replicas tell each other about who belongs to the ensemble, and where. */
+
+import { type Check, hasFields, isBoolean, isCount, isString, isZxid, listOf, orNull } from "@pocketzoo/utilities";
 import {
   type DiskId,
-  type Ensemble,
+  type EnsembleRecord,
   type Membership,
   NO_ID,
   type PeerId,
@@ -9,7 +11,6 @@ import {
   type Sighting,
   type Zxid,
 } from "@pocketzoo/zab";
-import { type Check, count, fields, flag, listOf, orNull, text, zxid } from "./shapes.ts";
 import { ensemble, members, position, seats, sightings } from "./zab-shapes.ts";
 
 /** Whether a replica is about to stop, and if so, whether its disk will be back. */
@@ -112,7 +113,7 @@ export interface Addressed {
   readonly yourEpoch: number;
   readonly stance: Stance;
   /** The sender's ensemble, if that was founded from the receiver's data. */
-  readonly invitation: Ensemble | null;
+  readonly invitation: EnsembleRecord | null;
 }
 
 export const UNADDRESSED: Addressed = {
@@ -161,58 +162,58 @@ export const BLANK_CARD: Omit<Card, "type" | "diskId" | "ensembleId"> = {
 
 export type MembershipMessage = Introduction | Roster | Card;
 
-const profile = fields({
-  diskId: orNull(text),
-  address: text,
-  clientAddress: orNull(text),
-  zone: orNull(text),
-  voters: orNull(count),
-  intent: text,
+const profile = hasFields({
+  diskId: orNull(isString),
+  address: isString,
+  clientAddress: orNull(isString),
+  zone: orNull(isString),
+  voters: orNull(isCount),
+  intent: isString,
 });
 
 const card = {
   ...position,
-  incarnation: count,
-  revision: count,
+  incarnation: isCount,
+  revision: isCount,
   profile,
-  aliases: listOf(text),
+  aliases: listOf(isString),
   wallMs: Number.isFinite,
-  leaseMsMax: count,
+  leaseMsMax: isCount,
   id: Number.isSafeInteger,
-  diskId: text,
-  formerDiskIds: listOf(text),
-  doubt: orNull(text),
-  twinDiskId: orNull(text),
-  ensembleId: orNull(text),
-  sourceIds: listOf(orNull(text)),
-  seedId: orNull(text),
-  acceptedEpoch: count,
-  committed: zxid,
+  diskId: isString,
+  formerDiskIds: listOf(isString),
+  doubt: orNull(isString),
+  twinDiskId: orNull(isString),
+  ensembleId: orNull(isString),
+  sourceIds: listOf(orNull(isString)),
+  seedId: orNull(isString),
+  acceptedEpoch: isCount,
+  committed: isZxid,
   sightings,
-  voting: orNull(fields({ members, seats })),
-  isEmpty: flag,
-  isEligible: flag,
-  isDeliberate: flag,
-  hasServed: flag,
-  isServing: flag,
-  isLeading: flag,
-  isYielding: flag,
-  servedMs: count,
-  problem: orNull(text),
-  listed: orNull(text),
-  round: orNull(count),
-  isRecovering: flag,
-  yourId: orNull(count),
-  yourAddress: orNull(text),
-  yourRound: orNull(count),
-  yourEpoch: count,
-  stance: text,
+  voting: orNull(hasFields({ members, seats })),
+  isEmpty: isBoolean,
+  isEligible: isBoolean,
+  isDeliberate: isBoolean,
+  hasServed: isBoolean,
+  isServing: isBoolean,
+  isLeading: isBoolean,
+  isYielding: isBoolean,
+  servedMs: isCount,
+  problem: orNull(isString),
+  listed: orNull(isString),
+  round: orNull(isCount),
+  isRecovering: isBoolean,
+  yourId: orNull(isCount),
+  yourAddress: orNull(isString),
+  yourRound: orNull(isCount),
+  yourEpoch: isCount,
+  stance: isString,
   invitation: orNull(ensemble),
 };
 
 export const MEMBERSHIP_SHAPES: Record<MembershipMessage["type"], Record<string, Check>> = {
-  introduction: { profile, servedMs: count },
-  roster: { live: listOf(count), released: listOf(count), servedMs: count, absences: listOf(listOf(count)) },
+  introduction: { profile, servedMs: isCount },
+  roster: { live: listOf(isCount), released: listOf(isCount), servedMs: isCount, absences: listOf(listOf(isCount)) },
   ask: card,
   card,
 };

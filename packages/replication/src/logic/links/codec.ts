@@ -4,12 +4,13 @@
  *
  *   [0, committed, [[zxid, previous, payload, membership], ...], durable, heldByAll]   entries
  *   [1, zxid, isSynced, bytes]                                                         ack
- *   [2, epoch, incarnation, sequence, runs, requests]                                  submit
+ *   [2, epoch, submitterId, sequence, runs, requests]                                  submit
  */
 import { MarshallingError } from "@pocketzoo/protocol";
-import { decode, packEntry, unpackEntry } from "@pocketzoo/storage";
+import { packEntry, unpackEntry } from "@pocketzoo/storage";
+import { decode } from "@pocketzoo/transport";
+import { isBoolean, isBytes, isCount, isZxid } from "@pocketzoo/utilities";
 import { isMapMessage, type PeerMessage } from "./messages.ts";
-import { bytes, count, flag, zxid } from "./shapes.ts";
 import { fromVersion2 } from "./version-2.ts";
 import { membership } from "./zab-shapes.ts";
 
@@ -32,7 +33,7 @@ export function packMessage(message: PeerMessage): unknown {
     case "ack":
       return [ACK, message.zxid, message.isSynced, message.bytes];
     case "submit":
-      return [SUBMIT, message.epoch, message.incarnation, message.sequence, message.runs, message.requests];
+      return [SUBMIT, message.epoch, message.submitterId, message.sequence, message.runs, message.requests];
     default:
       return message;
   }
@@ -43,18 +44,19 @@ function unpack(item: unknown): PeerMessage {
   switch (item[0]) {
     case ENTRIES: {
       const [, committed, entries, durable, heldByAll] = item;
-      if (!zxid(committed) || !isEntryList(entries) || !zxid(durable) || !zxid(heldByAll)) refuse();
+      if (!isZxid(committed) || !isEntryList(entries) || !isZxid(durable) || !isZxid(heldByAll)) refuse();
       return { type: "entries", committed, entries: entries.map(unpackEntry), durable, heldByAll };
     }
     case ACK: {
       const [, acked, isSynced, receivedBytes] = item;
-      if (!zxid(acked) || !flag(isSynced) || !count(receivedBytes)) refuse();
+      if (!isZxid(acked) || !isBoolean(isSynced) || !isCount(receivedBytes)) refuse();
       return { type: "ack", zxid: acked, isSynced, bytes: receivedBytes };
     }
     case SUBMIT: {
-      const [, epoch, incarnation, sequence, runs, requests] = item;
-      if (!count(epoch) || !count(incarnation) || !count(sequence) || !isRunList(runs) || !bytes(requests)) refuse();
-      return { type: "submit", epoch, incarnation, sequence, runs, requests };
+      const [, epoch, submitterId, sequence, runs, requests] = item;
+      if (!isCount(epoch) || !isCount(submitterId) || !isCount(sequence) || !isRunList(runs) || !isBytes(requests))
+        refuse();
+      return { type: "submit", epoch, submitterId, sequence, runs, requests };
     }
     default:
       return refuse();
@@ -64,15 +66,15 @@ function unpack(item: unknown): PeerMessage {
 function isEntryList(value: unknown): boolean {
   const isEntry = (each: unknown): boolean =>
     Array.isArray(each) &&
-    zxid(each[0]) &&
-    zxid(each[1]) &&
-    (each[2] === null || bytes(each[2])) &&
+    isZxid(each[0]) &&
+    isZxid(each[1]) &&
+    (each[2] === null || isBytes(each[2])) &&
     (each[3] === null || membership(each[3]));
   return Array.isArray(value) && value.every(isEntry);
 }
 
 function isRunList(value: unknown): boolean {
-  return Array.isArray(value) && value.every((run) => Array.isArray(run) && count(run.at(-1)));
+  return Array.isArray(value) && value.every((run) => Array.isArray(run) && isCount(run.at(-1)));
 }
 
 function refuse(): never {

@@ -1,12 +1,12 @@
 /** A link carries length-prefixed frames: a hello, as hello.ts describes, and then messages, as codec.ts does. */
 import { FrameSplitter, PREFIX_BYTES } from "@pocketzoo/protocol";
-import { lendEncoded } from "@pocketzoo/storage";
+import type { Wire, WireListener } from "@pocketzoo/transport";
+import { lendEncoded } from "@pocketzoo/transport";
 import type { PeerId } from "@pocketzoo/zab";
 import { decodeMessages, packMessage } from "./codec.ts";
 import { agreedVersion, encodeHello, HELLO_BYTES_MAX, type Hello, readHello } from "./hello.ts";
 import type { PeerMessage } from "./messages.ts";
 import { toVersion2 } from "./version-2.ts";
-import type { Wire, WireListener } from "./wire.ts";
 
 const FRAME_BYTES_MAX = 128 * 1024 * 1024;
 
@@ -21,7 +21,9 @@ export class Link implements WireListener {
   /** Whom this side dialled, or undefined if it was dialled. */
   readonly dialled: PeerId | undefined;
   owner: LinkOwner;
+  /** The other end's. */
   hello: Hello | undefined;
+  ownHello: Hello | undefined;
   /** Undefined before the hello, and if the two peers have none in common. */
   version: number | undefined;
   ageTicks = 0;
@@ -50,6 +52,7 @@ export class Link implements WireListener {
   }
 
   greet(hello: Hello): void {
+    this.ownHello = hello;
     this.#wire.write(encodeHello(hello));
   }
 

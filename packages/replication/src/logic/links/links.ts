@@ -1,11 +1,11 @@
-import { parseAddress } from "@pocketzoo/protocol";
+import type { Wire } from "@pocketzoo/transport";
+import { parseAddress, randomId } from "@pocketzoo/utilities";
 import { type Member, NO_ID, type PeerId } from "@pocketzoo/zab";
-import { type Environment, randomId } from "../environment.ts";
+import type { Environment } from "../environment.ts";
 import { REDIAL_TICKS_MAX, type ReplicationSettings } from "../settings.ts";
 import { type Hello, LINK_VERSIONS, type Versions } from "./hello.ts";
 import { Link, type LinkOwner } from "./link.ts";
 import type { PeerMessage } from "./messages.ts";
-import type { Wire } from "./wire.ts";
 
 /** A peer speaks on every tick. A link that is silent for longer than this may be left from before a restart. */
 const LIVELY_TICKS_MAX = 2;
@@ -17,10 +17,10 @@ const UNSENT_BYTES_MAX = 256 * 1024 * 1024;
 const UNVERIFIED_COPY =
   "it has moved, or runs on a copied directory, and has not answered at the address that the ensemble knows for it. addPeer gives a peer a new address";
 
-export type Identity = Pick<Hello, "from" | "isCopy" | "address" | "diskId">;
+export type LinkIdentity = Pick<Hello, "from" | "isCopy" | "address" | "diskId">;
 
 export interface LinkEvents {
-  identity(): Identity;
+  identity(): LinkIdentity;
   /** Why a peer is not let in, beside the reasons that hold for every ensemble. */
   refusal(hello: Hello): string | undefined;
   /** What a certificate may name beside the peer's own hosts. */
@@ -158,6 +158,11 @@ export class Links implements LinkOwner {
     if (hello.to === NO_ID && link.dialled === undefined) {
       this.#opening.delete(link);
       this.#events.probed(link);
+      return;
+    }
+    // The other end would know this peer by its former disk for as long as the link lasts.
+    if (link.ownHello && link.ownHello.diskId !== this.#events.identity().diskId) {
+      this.broke(link, "this peer's disk took a new id while it dialled");
       return;
     }
     if (link.dialled === hello.from) this.#verifiedIncarnations.set(hello.from, hello.incarnation);

@@ -1,6 +1,17 @@
-import type { Message } from "@pocketzoo/zab";
+import {
+  type Check,
+  hasFields,
+  isBoolean,
+  isBytes,
+  isCount,
+  isString,
+  isZxid,
+  listOf,
+  optional,
+  orNull,
+} from "@pocketzoo/utilities";
+import type { Message, Zxid } from "@pocketzoo/zab";
 import { MEMBERSHIP_SHAPES, type MembershipMessage } from "./cards.ts";
-import { bytes, type Check, count, fields, flag, listOf, optional, orNull, text, zxid } from "./shapes.ts";
 import { ensemble, membership, position, progress, sightings } from "./zab-shapes.ts";
 
 /** Consecutive requests with one context. */
@@ -12,14 +23,14 @@ export interface Submission {
   /** Only the leader of this epoch may take it: the sender resubmits to any other, after seeing what survived. */
   readonly epoch: number;
   /** Names the sender until it restarts or installs a snapshot. */
-  readonly incarnation: number;
-  /** Counts from 1 within an incarnation. */
+  readonly submitterId: number;
+  /** Counts from 1 for each `submitterId`. */
   readonly sequence: number;
   readonly runs: readonly Run[];
   readonly requests: Buffer;
 }
 
-/** For the leader's preparer: the sessions that were heard from since the sender's last tick. */
+/** For the leader's preparer: the machine's ids that were active since the sender's last tick. */
 export interface Hint {
   readonly type: "activity";
   readonly sessionIds: readonly number[];
@@ -34,43 +45,67 @@ export interface Capacity {
   readonly codeVersion?: number;
 }
 
-export type PeerMessage = Message | Submission | Hint | Capacity | MembershipMessage;
+/** See syncs/sync-rounds.ts. Format version 2 has none of these. */
+export type SyncMessage =
+  | { readonly type: "sync"; readonly epoch: number; readonly serial: number }
+  | { readonly type: "synced"; readonly serial: number; readonly zxid: Zxid }
+  | { readonly type: "confirm" | "confirmed"; readonly epoch: number; readonly round: number };
 
-const epochs = listOf(fields({ epoch: count, previous: zxid, checksum: count }));
+export type PeerMessage = Message | Submission | Hint | Capacity | SyncMessage | MembershipMessage;
+
+const epochs = listOf(
+  hasFields({
+    epoch: isCount,
+    previous: isZxid,
+    checksum: isCount,
+    emptyUntil: optional(isZxid),
+    payloadChecksum: optional(isCount),
+  }),
+);
 
 const SHAPES: Record<Exclude<PeerMessage["type"], "entries" | "ack" | "submit">, Record<string, Check>> = {
   notice: {
     ...position,
-    state: text,
-    attempt: count,
-    diskId: text,
-    ensembleId: orNull(text),
-    isCandidate: flag,
-    vote: orNull(count),
-    doubt: optional(orNull(text)),
-    progress: fields(progress),
+    state: isString,
+    attempt: isCount,
+    diskId: isString,
+    ensembleId: orNull(isString),
+    isCandidate: isBoolean,
+    vote: orNull(isCount),
+    doubt: optional(orNull(isString)),
+    progress: hasFields(progress),
     sightings,
   },
-  followerInfo: { leaderAttempt: count, attempt: count, diskId: text, isBound: flag, acceptedEpoch: count },
-  ackEpoch: { position: fields(position), isNewPromise: flag },
-  leaderInfo: {
-    attempt: count,
-    epoch: count,
-    ensemble,
-    lineage: fields({ ...position, epochs }),
+  followerInfo: {
+    leaderAttempt: isCount,
+    attempt: isCount,
+    diskId: isString,
+    isBound: isBoolean,
+    acceptedEpoch: isCount,
   },
-  diff: { zxid },
-  snapshotBegin: { checkpoint: fields({ zxid, membership: orNull(membership), epochs: optional(epochs) }) },
-  snapshotChunk: { chunk: bytes },
+  ackEpoch: { position: hasFields(position), isNewPromise: isBoolean },
+  leaderInfo: {
+    attempt: isCount,
+    epoch: isCount,
+    ensemble,
+    lineage: hasFields({ ...position, epochs }),
+  },
+  diff: { zxid: isZxid },
+  snapshotBegin: { checkpoint: hasFields({ zxid: isZxid, membership: orNull(membership), epochs: optional(epochs) }) },
+  snapshotChunk: { chunk: isBytes },
   snapshotEnd: {},
   newLeader: {},
-  upToDate: { committed: zxid },
-  activity: { sessionIds: listOf(count) },
+  upToDate: { committed: isZxid },
+  activity: { sessionIds: listOf(isCount) },
+  sync: { epoch: isCount, serial: isCount },
+  synced: { serial: isCount, zxid: isZxid },
+  confirm: { epoch: isCount, round: isCount },
+  confirmed: { epoch: isCount, round: isCount },
   ...MEMBERSHIP_SHAPES,
-  capacity: { memoryBytes: count, diskBytes: count, codeVersion: optional(count) },
+  capacity: { memoryBytes: isCount, diskBytes: isCount, codeVersion: optional(isCount) },
 };
 
-const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, fields(shape)]));
+const CHECKS = new Map<unknown, Check>(Object.entries(SHAPES).map(([type, shape]) => [type, hasFields(shape)]));
 
 /** Whether it is one of the messages that travel as maps. */
 export function isMapMessage(value: unknown): value is PeerMessage {

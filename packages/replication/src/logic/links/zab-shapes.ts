@@ -1,23 +1,35 @@
 /** Checks of the values that ZAB's messages and the cards both carry. */
-import { type Check, count, fields, flag, listOf, optional, orNull, text, zxid } from "./shapes.ts";
+import {
+  type Check,
+  hasFields,
+  isBoolean,
+  isCount,
+  isString,
+  isZxid,
+  listOf,
+  optional,
+  orNull,
+} from "@pocketzoo/utilities";
 
-export const position: Record<string, Check> = { currentEpoch: count, lastZxid: zxid };
-export const progress: Record<string, Check> = { epoch: count, zxid };
-export const sightings: Check = listOf(fields({ ...progress, diskId: text }));
-export const members: Check = listOf(fields({ id: count, role: text, address: text, clientAddress: orNull(text) }));
-export const seats: Check = listOf(fields({ id: count, diskId: orNull(text) }));
-export const membership: Check = fields({
+export const position: Record<string, Check> = { currentEpoch: isCount, lastZxid: isZxid };
+export const progress: Record<string, Check> = { epoch: isCount, zxid: isZxid };
+export const sightings: Check = listOf(hasFields({ ...progress, diskId: isString }));
+export const members: Check = listOf(
+  hasFields({ id: isCount, role: isString, address: isString, clientAddress: orNull(isString) }),
+);
+export const seats: Check = listOf(hasFields({ id: isCount, diskId: orNull(isString) }));
+export const membership: Check = hasFields({
   members,
   seats,
   goal: orNull(members),
-  version: zxid,
-  isUnanimous: optional(flag),
-  holdMs: optional(count),
+  version: isZxid,
+  isUnanimous: optional(isBoolean),
+  holdMs: optional(isCount),
 });
-export const ensemble: Check = fields({
-  id: text,
+export const ensemble: Check = hasFields({
+  id: isString,
   founders: membership,
-  originZxid: zxid,
-  epoch: optional(count),
-  sources: optional(listOf(fields({ ...position, id: orNull(text) }))),
+  originZxid: isZxid,
+  epoch: optional(isCount),
+  sources: optional(listOf(hasFields({ ...position, id: orNull(isString) }))),
 });

@@ -38,27 +38,25 @@ export function withProfile(membership: Membership, member: Member, profile: Pro
 }
 
 /**
- * A member in a list of peers has moved once its own list and the leader's agree on a new place. A place that they have
- * agreed on before is not taken again, since a reconfiguration may have changed it on purpose.
+ * A member in a list of peers has moved once its own list and the leader's agree on a new place. Its last such place, or
+ * else the first that it named, is not taken again, since a reconfiguration may have changed it on purpose.
  */
 export function withConfigured(
   membership: Membership,
   founders: Membership,
+  member: Member,
   configured: Member | undefined,
   profile: Profile,
 ): Membership {
-  if (!configured || profile.address === "" || !isSamePlace(configured, profile)) return membership;
-  const { id, address, clientAddress } = configured;
-  const { adopted = [] } = membership;
-  const before = [...adopted, ...founders.members].find((member) => member.id === id);
-  if (isSamePlace(before, configured)) return membership;
-  const moved = (member: Member): Member =>
-    before && member.id === id ? { ...member, address, clientAddress } : member;
-  const isStillMember = (each: Member): boolean =>
-    each.id !== id && membership.members.some((member) => member.id === each.id);
+  const { members, adopted = [] } = membership;
+  const before = [...adopted, ...founders.members].find(({ id }) => id === member.id);
+  const hasMoved = before && isSamePlace(configured, profile) && !isSamePlace(before, profile);
+  if (profile.address === "" || (before && !hasMoved)) return membership;
+  const place = { address: profile.address, clientAddress: profile.clientAddress };
+  const isOtherMember = ({ id }: Member): boolean => id !== member.id && members.some((each) => each.id === id);
   return {
     ...membership,
-    members: membership.members.map(moved),
-    adopted: [...adopted.filter(isStillMember), configured],
+    members: members.map((each) => (hasMoved && each.id === member.id ? { ...each, ...place } : each)),
+    adopted: [...adopted.filter(isOtherMember), { id: member.id, role: member.role, ...place }],
   };
 }

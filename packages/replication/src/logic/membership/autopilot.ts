@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Ensemble, type Member, type Membership, type PeerId, votersOf } from "@pocketzoo/zab";
+import { type EnsembleRecord, type Member, type Membership, type PeerId, votersOf } from "@pocketzoo/zab";
 import type { Profile, Roster } from "../links/cards.ts";
 import type { Parts } from "../parts.ts";
 import type { DiscoverySettings } from "../settings.ts";
 import { isAutomatic, withConfigured, withProfile } from "./addresses.ts";
 import type { Durations } from "./durations.ts";
-import { type Health, isReleased, nextMembership, type View } from "./votes.ts";
+import { isReleased, type LeaderView, type MemberHealth, nextMembership } from "./votes.ts";
 
 /** What is left of a hold is committed this often, so that a change of leader repeats no more of it. */
 const HOLD_STEP_MS = 5000;
@@ -115,7 +115,7 @@ export class Autopilot {
 
   #withAddresses(membership: Membership): Membership {
     const { zab, settings } = this.#parts;
-    const { founders } = zab.record.ensemble as Ensemble;
+    const { founders } = zab.record.ensemble as EnsembleRecord;
     let next = membership;
     for (const member of membership.members) {
       const { isLive, profile } = this.#track(member.id);
@@ -125,6 +125,7 @@ export class Autopilot {
         next = withConfigured(
           next,
           founders,
+          member,
           settings.members.find(({ id }) => id === member.id),
           profile,
         );
@@ -132,10 +133,10 @@ export class Autopilot {
     return next;
   }
 
-  #view({ members, seats }: Membership, listed: readonly Profile[], discovery: DiscoverySettings): View {
+  #view({ members, seats }: Membership, listed: readonly Profile[], discovery: DiscoverySettings): LeaderView {
     const { zab, links, settings } = this.#parts;
     const disks = new Set([...members, ...seats, ...links.hellos()].map(({ diskId }) => diskId));
-    const healthOf = (id: PeerId): Health => {
+    const healthOf = (id: PeerId): MemberHealth => {
       const { isLive = false, sinceMs = 0, intentMs = 0, profile } = this.#tracked.get(id) ?? {};
       const isLinked = links.has(id) || id === zab.id;
       return {
@@ -159,7 +160,7 @@ export class Autopilot {
     };
   }
 
-  #rosterIfNews(membership: Membership, view: View | undefined): Roster | undefined {
+  #rosterIfNews(membership: Membership, view: LeaderView | undefined): Roster | undefined {
     const introduced = [...this.#tracked].flatMap(([id, { profile, isLive }]) =>
       profile ? [{ ...profile, id, isLive }] : [],
     );

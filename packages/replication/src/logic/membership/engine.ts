@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { formatAddress, isLoopback, parseAddress } from "@pocketzoo/protocol";
+import { formatAddress, isLoopback, parseAddress } from "@pocketzoo/utilities";
 import { type Member, type Membership, NO_ID, type PeerId, votersOf } from "@pocketzoo/zab";
 import { type Census, isBlank, othersOf } from "../discovery/census.ts";
 import { type Reach, Survey } from "../discovery/survey.ts";

@@ -1,9 +1,10 @@
+import { randomId } from "@pocketzoo/utilities";
 import type { Census } from "../discovery/census.ts";
-import { newDiskId, randomId } from "../environment.ts";
+import { newDiskId } from "../environment.ts";
 import type { Card } from "../links/cards.ts";
 import type { Parts } from "../parts.ts";
 import { REDIAL_TICKS_MAX } from "../settings.ts";
-import { digestOf, hasFailed, newEnsemble, type Obstacle, type Plan, planOf, rollOf } from "./founding.ts";
+import { hasFailed, newEnsemble, type Obstacle, type Plan, planOf, rollDigestOf, rollOf } from "./founding.ts";
 
 /** Beside the hold time, how long a recovery waits for every replica to answer and to agree. */
 const RECOVERY_WAIT_MS = 5000;
@@ -70,7 +71,7 @@ export class Founder {
   step(census: Census): void {
     const { zab, settings } = this.#parts;
     const roll = zab.leader === undefined ? rollOf(census, settings.members) : undefined;
-    const digest = roll ? digestOf(roll) : null;
+    const digest = roll ? rollDigestOf(roll) : null;
     this.plan = planOf(census, roll);
     const isLeaderless = roll && settings.discovery && !["serving", "election", "otherList"].includes(this.plan.kind);
     this.#absentMs = isLeaderless ? (this.#absentMs ?? 0) : undefined;

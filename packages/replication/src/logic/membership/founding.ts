@@ -2,15 +2,18 @@
  * Founding is the dangerous step: replicas that are cut off from a living ensemble must not found a second one, and data
  * must not be founded anew while a better history may exist. These are pure functions of what a replica has heard.
  */
+
 import { createHash } from "node:crypto";
 import {
   comparePositions,
-  type Ensemble,
+  type EnsembleRecord,
   epochAt,
   epochOf,
   hasQuorum,
+  isSeated,
   type Member,
   type Membership,
+  originOf,
   quorumSize,
   type Seat,
   votersOf,
@@ -51,7 +54,7 @@ export function rollOf(census: Census, configured: readonly Member[]): Card[] | 
   return roll.length === voters.length ? roll : undefined;
 }
 
-export function digestOf(roll: readonly Card[]): string {
+export function rollDigestOf(roll: readonly Card[]): string {
   return createHash("sha256")
     .update(`${roll.map(({ incarnation }) => incarnation).sort()}`)
     .digest("base64");
@@ -74,7 +77,7 @@ export function planOf(census: Census, roll: readonly Card[] | undefined): Plan 
   const stray = holders.find((card) => !roll.includes(card) && !isExtra(card));
   if (stray) return { kind: "unlistedMember", card: stray };
   const founders: Plan["founders"] = [best, ...roll.filter((card) => card !== best)];
-  const digest = digestOf(roll);
+  const digest = rollDigestOf(roll);
   const isAgreed = (card: Card): boolean =>
     isPinned(card) === isPinned(own) &&
     (card === own || card.listed === digest) &&
@@ -84,8 +87,9 @@ export function planOf(census: Census, roll: readonly Card[] | undefined): Plan 
   const stopping = founders.find(({ profile }) => profile.intent !== "stay");
   if (stopping) return { kind: "stopping", card: stopping };
 
+  // The best history may be empty only because it has not heard of a commit.
+  const hasData = best.ensembleId === null ? best.lastZxid > 0n : holders.some(({ isEmpty }) => !isEmpty);
   // A damaged disk shows that there was an ensemble, even if nothing of it is left.
-  const hasData = best.ensembleId === null ? best.lastZxid > 0n : !best.isEmpty;
   if (!hasData && founders.some(({ ensembleId, doubt }) => ensembleId !== null || doubt)) return { kind: "noData" };
   const isRecovering = hasData && all.some((card) => card.isRecovering);
   const isRecovery = best.voting !== null && !holdsEverySeat(founders, best.voting);
@@ -97,28 +101,39 @@ export function planOf(census: Census, roll: readonly Card[] | undefined): Plan 
 }
 
 /** Whether the disk is of an ensemble that is neither this one, nor one that it was founded from. */
-export function isUnrelated({ id, sources = [] }: Ensemble, { ensembleId }: Card): boolean {
+export function isUnrelated({ id, sources = [] }: EnsembleRecord, { ensembleId }: Card): boolean {
   return ensembleId !== null && ensembleId !== id && !sources.some((source) => source.id === ensembleId);
 }
 
 /** For a replica that is bound to `ensemble`, once its whole roll has answered. Time alone never ends a founding. */
-export function hasFailed(ensemble: Ensemble, census: Census): boolean {
+export function hasFailed(ensemble: EnsembleRecord, census: Census): boolean {
   const bound = [census.own, ...kinOf(census)];
   if (bound.some(({ isEmpty, isServing }) => !isEmpty || isServing)) return false;
   if (census.listed.some((card) => isUnrelated(ensemble, card) && !card.isEmpty)) return true;
-  return !canElect([census.own, ...othersOf(census).filter((card) => !isUnrelated(ensemble, card))], bound);
+  const related = [census.own, ...othersOf(census).filter((card) => !isUnrelated(ensemble, card))];
+  // A founder's card may be from before it joined, and then it will. One whose old ensemble serves never does, and a
+  // blank one joins only by following.
+  const mayJoin = !related.some(({ isServing }) => isServing);
+  const joining = related.filter((card) => mayJoin && !bound.includes(card) && !isBlank(card));
+  const { founders } = ensemble;
+  const asJoined = (card: Card): Card => ({
+    ...card,
+    voting: founders,
+    isEligible: isSeated(founders, card.diskId) && comparePositions(card, originOf(ensemble)) >= 0,
+  });
+  return !canElect(related, [...bound, ...joining.map(asJoined)]);
 }
 
 interface Founding {
   readonly id: string;
   /** The founder's own ensemble so far, with its latest membership, or else the list of peers. */
-  readonly former: Ensemble | null;
+  readonly former: EnsembleRecord | null;
   readonly membership: Omit<Membership, "seats" | "goal" | "version">;
   /** For how long the lost voters are known not to have run. */
   readonly absentMs: number;
 }
 
-export function newEnsemble(plan: Plan, { id, former, membership, absentMs }: Founding): Ensemble {
+export function newEnsemble(plan: Plan, { id, former, membership, absentMs }: Founding): EnsembleRecord {
   const { founders, isRecovery } = plan;
   const [best] = founders;
   const { ensembleId, seedId, currentEpoch, lastZxid } = best;
@@ -132,6 +147,7 @@ export function newEnsemble(plan: Plan, { id, former, membership, absentMs }: Fo
     originZxid: lastZxid,
     epoch: epochAbove(founders),
     sources: lastZxid === 0n ? [] : [...(former?.sources ?? []), source].slice(-SOURCES_MAX),
+    wasSeveral: former !== null && (former.wasSeveral || former.founders.members.length > 1),
     isDeliberate: isRecovery || (ensembleId === null && lastZxid > 0n),
   };
 }
@@ -147,7 +163,7 @@ function chosenSeating({ founders, voters }: Plan): Seating {
 }
 
 /** A founder that is no voter has a seat until the others have its history. */
-function pinnedSeating({ founders }: Plan, membership: Founding["membership"], former: Ensemble | null): Seating {
+function pinnedSeating({ founders }: Plan, membership: Founding["membership"], former: EnsembleRecord | null): Seating {
   const [{ id, profile }] = founders;
   const { members, voters, adopted = [] } = membership;
   const isVoter = votersOf(members).some((member) => member.id === id);
@@ -170,7 +186,7 @@ function epochAbove(founders: readonly Card[]): number {
 }
 
 /** Whether one of the candidates sees a quorum of its seats among `cards`, none of them ahead of it. */
-function canElect(cards: readonly Card[], candidates: readonly Card[] = cards): boolean {
+export function canElect(cards: readonly Card[], candidates: readonly Card[] = cards): boolean {
   return candidates.some(
     (candidate) =>
       candidate.isEligible &&
@@ -183,17 +199,17 @@ function canElect(cards: readonly Card[], candidates: readonly Card[] = cards): 
 
 /**
  * Each seat is accounted for by its disk, a copy of that or, with a list of peers, whatever runs at its id. A quorum
- * have their data, and no replica counts twice for that.
+ * have their data, and no replica counts twice for that. A voter that never synced has acknowledged nothing, and counts.
  */
 function holdsEverySeat(founders: readonly Card[], voting: NonNullable<Card["voting"]>): boolean {
   const descends = (card: Card, { id, diskId }: Seat): boolean =>
     card.diskId === diskId ||
     card.formerDiskIds.includes(diskId as string) ||
-    (isPinned(card) && card.id === id && card.doubt === "copy");
+    (isPinned(card) && card.id === id && card.doubt === "copy" && card.lastZxid > 0n);
   const isAccountedFor = (seat: Seat): boolean =>
     seat.diskId === null || founders.some((card) => descends(card, seat) || (isPinned(card) && card.id === seat.id));
   const withData = founders
-    .filter(({ doubt, lastZxid }) => doubt !== "damage" && lastZxid > 0n)
+    .filter(({ doubt }) => doubt !== "damage")
     .flatMap((card) => voting.seats.find((seat) => descends(card, seat)) ?? []);
   return voting.seats.every(isAccountedFor) && new Set(withData).size >= quorumSize({ seats: voting.seats });
 }

@@ -1,8 +1,15 @@
 /** A start looks before it votes. These are pure functions of what it has heard. */
-import { comparePositions, type Ensemble, isSeated, type Membership, type PeerId, type Source } from "@pocketzoo/zab";
+import {
+  comparePositions,
+  type EnsembleRecord,
+  isSeated,
+  type Membership,
+  type PeerId,
+  type Source,
+} from "@pocketzoo/zab";
 import { type Census, isBlank, isPinned, kinOf, othersOf } from "../discovery/census.ts";
 import type { Card } from "../links/cards.ts";
-import { isUnrelated } from "./founding.ts";
+import { canElect, isUnrelated } from "./founding.ts";
 import { outranks } from "./meeting.ts";
 
 /** Why a replica takes no part yet. */
@@ -12,7 +19,7 @@ export type Wait =
 
 /** What only the starting replica knows. */
 export interface Start {
-  readonly ensemble: Ensemble | null;
+  readonly ensemble: EnsembleRecord | null;
   readonly hasLooked: boolean;
   /** Its directory ran alone until now, so it knows of no other member. */
   readonly ranAlone: boolean;
@@ -20,10 +27,19 @@ export interface Start {
   readonly isNewToOthers: boolean;
 }
 
-/** Another process with the same disk. One that has served in its run keeps the id. If neither has, neither does. */
+/**
+ * Another process with the same disk. One that has served in its run keeps the id. If neither has, neither does. If
+ * both have, the one that still serves keeps it, provided that each lists the other and this one cannot elect.
+ */
 export function twinOf(census: Census): Card | undefined {
-  const { diskId, hasServed } = census.own;
-  return hasServed ? undefined : othersOf(census).find((card) => card.diskId === diskId || card.twinDiskId === diskId);
+  const { own, listed, hasAskedAll } = census;
+  const others = othersOf(census);
+  if (!own.hasServed) return others.find((card) => card.diskId === own.diskId || card.twinDiskId === own.diskId);
+  if (own.isServing || !hasAskedAll) return undefined;
+  const twin = listed.find(
+    (card) => card.diskId === own.diskId && card.isServing && !card.isYielding && card.stance !== "none",
+  );
+  return twin && !canElect([own, ...others.filter(({ isServing }) => !isServing)]) ? twin : undefined;
 }
 
 /** Nothing is decided without a sole voter, so a disk of its ensemble that has gone further shows a rollback. */
@@ -63,7 +79,7 @@ export function waitOf(census: Census, { ensemble, hasLooked, ranAlone, isNewToO
 }
 
 /** Whether the ensemble has everything that the disk holds, which is then no reason to stay out. */
-export function isFoundedFrom(ensemble: Ensemble, card: Card): boolean {
+export function isFoundedFrom(ensemble: EnsembleRecord, card: Card): boolean {
   if (card.ensembleId === ensemble.id || isBlank(card)) return false;
   const holds = (source: Source): boolean =>
     source.id === (card.ensembleId ?? card.seedId) && comparePositions(card, source) <= 0;
@@ -71,7 +87,7 @@ export function isFoundedFrom(ensemble: Ensemble, card: Card): boolean {
 }
 
 /** The ensemble that this replica should join, with the data that it has. */
-export function invitationOf(census: Census): Ensemble | undefined {
+export function invitationOf(census: Census): EnsembleRecord | undefined {
   const { own, listed } = census;
   if (kinOf(census).some(({ isServing }) => isServing)) return undefined;
   const isStarting = own.servedMs === 0;
@@ -109,7 +125,7 @@ function hostsOf(census: Census): Card[] {
   return new Set(hosts.map(({ ensembleId }) => ensembleId)).size === 1 ? hosts : [];
 }
 
-function isFounder({ founders }: Ensemble, card: Card): boolean {
+function isFounder({ founders }: EnsembleRecord, card: Card): boolean {
   return [...founders.seats, ...founders.members].some(({ diskId }) => diskId === card.diskId);
 }
 

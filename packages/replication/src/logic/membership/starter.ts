@@ -1,4 +1,4 @@
-import { type Ensemble, NO_ID } from "@pocketzoo/zab";
+import { type EnsembleRecord, NO_ID } from "@pocketzoo/zab";
 import { type Census, kinOf } from "../discovery/census.ts";
 import type { Parts } from "../parts.ts";
 import { isAutomatic } from "./addresses.ts";
@@ -85,7 +85,7 @@ export class Starter {
     );
   }
 
-  #join(ensemble: Ensemble): true {
+  #join(ensemble: EnsembleRecord): true {
     const { zab } = this.#parts;
     if (zab.record.ensemble && !zab.record.doubt) zab.doubt("a new ensemble was founded from its data");
     zab.bind(ensemble);

@@ -7,7 +7,7 @@ import { memberOf } from "./addresses.ts";
 /** A voter that leaves waits this long for an observer that is catching up, and then the ensemble shrinks. */
 export const SUCCESSOR_WAIT_MS = 3000;
 
-export interface Health {
+export interface MemberHealth {
   /** Linked, in sync and introduced. */
   readonly isLive: boolean;
   readonly isLinked: boolean;
@@ -20,9 +20,9 @@ export interface Health {
   readonly voters: number | null;
 }
 
-export interface View {
+export interface LeaderView {
   readonly leader: PeerId;
-  healthOf(id: PeerId): Health;
+  healthOf(id: PeerId): MemberHealth;
   /** Listed replicas that are not members. */
   readonly newcomers: readonly Profile[];
   readonly replaceAfterMs: number;
@@ -32,7 +32,7 @@ export interface View {
 }
 
 /** Returns the same object if nothing is to be done. */
-export function nextMembership(membership: Membership, view: View): Membership {
+export function nextMembership(membership: Membership, view: LeaderView): Membership {
   const next = [withVoterCount, withoutGone, withNewcomers].reduce((each, step) => step(each, view), membership);
   const voters = wantedVoters(next, view);
   if (next.members.every((member) => voters.includes(member) === (member.role === "voter"))) return next;
@@ -44,7 +44,7 @@ export function nextMembership(membership: Membership, view: View): Membership {
 }
 
 /** Whether a member that is stopping has nothing more to wait for. No change may be under way. */
-export function isReleased(membership: Membership, id: PeerId, view: View): boolean {
+export function isReleased(membership: Membership, id: PeerId, view: LeaderView): boolean {
   const { intent } = view.healthOf(id);
   if (!membership.seats.some((seat) => seat.id === id))
     return intent === "close" || !membership.members.some((member) => member.id === id);
@@ -75,7 +75,7 @@ function zoneSize(
 }
 
 /** A new leader has not yet heard what the others ask for. */
-function withVoterCount(membership: Membership, { healthOf, leader, stableMs }: View): Membership {
+function withVoterCount(membership: Membership, { healthOf, leader, stableMs }: LeaderView): Membership {
   const healths = membership.members.map(({ id }) => healthOf(id));
   const hasHeardAll =
     healthOf(leader).sinceMs >= stableMs && healths.every(({ isLive, isLinked }) => isLive || !isLinked);
@@ -85,7 +85,10 @@ function withVoterCount(membership: Membership, { healthOf, leader, stableMs }: 
 }
 
 /** A full ensemble does not keep a newcomer waiting for the sake of a silent observer. */
-function withoutGone(membership: Membership, { healthOf, newcomers, replaceAfterMs, forgetAfterMs }: View): Membership {
+function withoutGone(
+  membership: Membership,
+  { healthOf, newcomers, replaceAfterMs, forgetAfterMs }: LeaderView,
+): Membership {
   const isFull = membership.members.length + newcomers.length > MEMBERS_MAX;
   const members = membership.members.filter(({ id, role }) => {
     const { isLinked, absentMs, intent } = healthOf(id);
@@ -96,7 +99,7 @@ function withoutGone(membership: Membership, { healthOf, newcomers, replaceAfter
 }
 
 /** An id is reused only once its last holder has no link. */
-function withNewcomers(membership: Membership, { newcomers, healthOf }: View): Membership {
+function withNewcomers(membership: Membership, { newcomers, healthOf }: LeaderView): Membership {
   const members = [...membership.members];
   let id = 0;
   for (const profile of newcomers.slice(0, MEMBERS_MAX - members.length)) {
@@ -107,22 +110,22 @@ function withNewcomers(membership: Membership, { newcomers, healthOf }: View): M
   return members.length === membership.members.length ? membership : { ...membership, members };
 }
 
-function hasPossibleSuccessor({ members }: Membership, { healthOf }: View): boolean {
+function hasPossibleSuccessor({ members }: Membership, { healthOf }: LeaderView): boolean {
   return members.some(({ id, role }) => role === "observer" && healthOf(id).isLinked && healthOf(id).intent === "stay");
 }
 
 /** A member that leaves also waits for replicas that are only being admitted. */
-function expectsSuccessor(membership: Membership, view: View): boolean {
+function expectsSuccessor(membership: Membership, view: LeaderView): boolean {
   const isArriving = ({ id, role }: Member): boolean =>
     role === "observer" && !view.healthOf(id).isLinked && view.healthOf(id).sinceMs < view.stableMs;
   return view.newcomers.length > 0 || membership.members.some(isArriving) || hasPossibleSuccessor(membership, view);
 }
 
 /** The voters that the ensemble should have. They are the present ones, unless the others have a live quorum. */
-function wantedVoters(membership: Membership, view: View): Member[] {
+function wantedVoters(membership: Membership, view: LeaderView): Member[] {
   const { members, seats, voters: target = seats.length } = membership;
   const { healthOf, leader, replaceAfterMs, stableMs } = view;
-  const having = (list: readonly Member[], holds: (health: Health) => boolean): Member[] =>
+  const having = (list: readonly Member[], holds: (health: MemberHealth) => boolean): Member[] =>
     list.filter(({ id }) => holds(healthOf(id)));
   // The leader is kept first, since its going costs an election.
   const voters = votersOf(members).sort((a, b) => Number(b.id === leader) - Number(a.id === leader));

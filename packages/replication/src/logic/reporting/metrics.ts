@@ -1,5 +1,6 @@
+import type { Latencies } from "@pocketzoo/utilities";
 import type { PeerId } from "@pocketzoo/zab";
-import type { Counters, Latencies } from "./counters.ts";
+import type { Counters } from "./counters.ts";
 import type { PeerStatus } from "./status.ts";
 
 type Counted = { readonly [Name in keyof Counters]: Counters[Name] extends Latencies ? Latencies : Counters[Name] };

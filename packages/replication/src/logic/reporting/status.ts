@@ -25,6 +25,7 @@ export interface PeerState {
 
 /** One peer as another sees it, at most a heartbeat old. */
 export interface MemberStatus extends Omit<Member, "diskId"> {
+  /** Its role, or "stalled" if its disk does not answer, "unreachable", or "foreign" if it is of another ensemble. */
   readonly state: Role | "stalled" | "unreachable" | "foreign";
   /** Its vote counts. */
   readonly isSeated: boolean;

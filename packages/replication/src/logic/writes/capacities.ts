@@ -28,7 +28,8 @@ export class Capacities {
 
   /** Whether a peer that is linked, or a member that was, speaks format version 2. */
   get hasVersion2(): boolean {
-    return [...this.#byPeer.values()].some(({ codeVersion }) => codeVersion === undefined);
+    for (const { codeVersion } of this.#byPeer.values()) if (codeVersion === undefined) return true;
+    return false;
   }
 
   get(peer: PeerId): Capacity | undefined {

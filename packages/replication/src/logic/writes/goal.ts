@@ -1,12 +1,12 @@
-import { formatAddress, parseAddress } from "@pocketzoo/protocol";
-import { type Member, type Membership, type PeerId, votersOf } from "@pocketzoo/zab";
+import { formatAddress, OutcomeUnknownError, parseAddress } from "@pocketzoo/utilities";
+import type { MemberChange } from "@pocketzoo/zab";
+import { type Member, type Membership, votersOf } from "@pocketzoo/zab";
 import { MEMBERS_MAX } from "../settings.ts";
 
 /** The members after a change. A peer that ran alone has no stored address, so `configured` supplies it. */
 export function goalAfter(
   { members }: Pick<Membership, "members">,
-  joining: readonly Member[],
-  leaving: readonly PeerId[],
+  { joining, leaving }: MemberChange,
   configured: readonly Member[],
 ): Member[] {
   const gone = new Set([...leaving, ...joining.map(({ id }) => id)]);
@@ -24,4 +24,10 @@ export function goalProblem(goal: readonly Member[]): string | undefined {
   if (votersOf(goal).length === 0) return "it would leave no voter";
   if (new Set(goal.map(({ id }) => id)).size < goal.length) return "two members would have the same id";
   return new Set(addresses).size < goal.length ? "each member needs an address of its own" : undefined;
+}
+
+export function changeUnknown(): OutcomeUnknownError {
+  return new OutcomeUnknownError(
+    "This peer fell behind and caught up from a snapshot. Read status().members to see whether the change was made.",
+  );
 }

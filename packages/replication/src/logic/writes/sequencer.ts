@@ -1,14 +1,15 @@
-import { Queue } from "@pocketzoo/protocol";
-import { encode } from "@pocketzoo/storage";
-import type { Entry, Member, Membership, PeerId, ReconfigurationProblem, Zab, Zxid } from "@pocketzoo/zab";
+import { encode } from "@pocketzoo/transport";
+import { Queue } from "@pocketzoo/utilities";
+import type { Entry, Member, MemberChange, Membership, PeerId, Zab, Zxid } from "@pocketzoo/zab";
+import { partsOf } from "@pocketzoo/zab";
 import type { Environment } from "../environment.ts";
-import type { Hint, Submission } from "../links/messages.ts";
+import type { Submission } from "../links/messages.ts";
 import type { Machine, Preparer, Term } from "../machine.ts";
 import { isAutomatic } from "../membership/addresses.ts";
 import type { Counters } from "../reporting/counters.ts";
-import type { Turns } from "../turns.ts";
 import type { Batch, Origin } from "./batch.ts";
 import type { Capacities } from "./capacities.ts";
+import { goalAfter, goalProblem } from "./goal.ts";
 
 const BATCHES_IN_FLIGHT_MAX = 8;
 /** One is being synced, and the next waits at the disks. */
@@ -16,19 +17,17 @@ const SMALL_BATCHES_IN_FLIGHT_MAX = 2;
 /** A batch costs every peer a message, so fewer request bytes than this make a small one. */
 const BATCH_REQUEST_BYTES_MIN = 32 * 1024;
 const BATCH_REQUEST_BYTES_MAX = 512 * 1024;
-/** A submission that can wait is held for as long as a commit takes, if that is within these bounds. */
-const HOLD_MS_MIN = 1;
-const HOLD_MS_MAX = 10;
 const REFUSAL_LOG_INTERVAL_MS = 10_000;
 
 interface Parts {
   readonly zab: Zab;
   readonly machine: Pick<Machine<never>, "prepare" | "bytes">;
-  readonly environment: Pick<Environment, "monotonicMs" | "setTimer" | "log">;
-  readonly turns: Turns;
+  readonly environment: Pick<Environment, "monotonicMs" | "log">;
   readonly capacities: Capacities;
   readonly counters: Pick<Counters, "commitLatency" | "proposalBytes">;
   readonly batchOutcomesMax: number;
+  /** The list of peers, if there is one. */
+  readonly configured: readonly Member[];
 }
 
 /** For one term of leadership: puts every replica's requests in one order, and proposes them in batches. */
@@ -38,10 +37,7 @@ export class Sequencer implements Term {
   #preparedAtMs = 0;
   readonly #waiting = new Queue<Submission>();
   #waitingBytes = 0;
-  /** The first of the waiting submissions, while all of them are held for another to share their sync. */
-  #held: Submission | undefined;
-  #lastCommitMs = 0;
-  /** The highest sequence number taken from each incarnation. */
+  /** The highest sequence number taken from each submitter. */
   readonly #taken = new Map<number, number>();
   readonly #inFlight = new Queue<{ readonly zxid: Zxid; readonly proposedAtMs: number }>();
   readonly #unapplied = new Queue<{ readonly payload: Uint8Array; readonly batch: Batch }>();
@@ -55,6 +51,10 @@ export class Sequencer implements Term {
 
   get membership(): Membership {
     return this.#parts.zab.membership as Membership;
+  }
+
+  get hasPeerOfVersion2(): boolean {
+    return this.#parts.capacities.hasVersion2;
   }
 
   hasReached(zxid: Zxid): boolean {
@@ -73,28 +73,26 @@ export class Sequencer implements Term {
     return new Map(ids.map((id) => [id, versionOf(id)]));
   }
 
-  reconfigurationProblem(goal: readonly Member[]): ReconfigurationProblem | "automatic" | undefined {
-    if (isAutomatic(this.membership)) return "automatic";
-    return this.#goal ? "in progress" : this.#parts.zab.reconfigurationProblem(goal);
+  refusalOf(change: MemberChange): string | undefined {
+    const goal = goalAfter(this.membership, change, this.#parts.configured);
+    const problem = goalProblem(goal) ?? (isAutomatic(this.membership) ? "automatic" : undefined);
+    return problem ?? (this.#goal ? "in progress" : this.#parts.zab.reconfigurationProblem(goal));
   }
 
-  reconfigure(goal: readonly Member[]): void {
-    this.#goal = goal;
+  reconfigure(change: MemberChange): void {
+    this.#goal = goalAfter(this.membership, change, this.#parts.configured);
   }
 
   take(submission: Submission): void {
-    const { epoch, incarnation, sequence } = submission;
-    if (epoch !== this.#parts.zab.establishedEpoch || sequence <= (this.#taken.get(incarnation) ?? 0)) return;
-    this.#taken.set(incarnation, sequence);
-    const mayHold = this.#lastCommitMs >= HOLD_MS_MIN && (this.#held || this.#waiting.length === 0);
-    if (!mayHold || !this.#preparer?.canWait?.(submission)) this.#held = undefined;
-    else if (!this.#held) this.#hold(submission);
+    const { epoch, submitterId, sequence } = submission;
+    if (epoch !== this.#parts.zab.establishedEpoch || sequence <= (this.#taken.get(submitterId) ?? 0)) return;
+    this.#taken.set(submitterId, sequence);
     this.#waiting.push(submission);
     this.#waitingBytes += submission.requests.length;
   }
 
-  receive(hint: Hint): void {
-    this.#preparer?.receive?.(hint);
+  noteActivity(ids: readonly number[]): void {
+    this.#preparer?.noteActivity?.(ids);
   }
 
   tick(elapsedMs: number): void {
@@ -116,8 +114,7 @@ export class Sequencer implements Term {
   caughtUp(): boolean {
     const { zab, counters, environment } = this.#parts;
     for (let next = this.#inFlight.peek(); next && next.zxid <= zab.committed; next = this.#inFlight.peek()) {
-      this.#lastCommitMs = environment.monotonicMs() - next.proposedAtMs;
-      counters.commitLatency.observe(this.#lastCommitMs);
+      counters.commitLatency.observe(environment.monotonicMs() - next.proposedAtMs);
       this.#inFlight.shift();
     }
     return (this.#areSubmissionsDue() || this.#areOwnOutcomesDue()) && zab.canPropose;
@@ -134,17 +131,8 @@ export class Sequencer implements Term {
       this.#proposeBatch(preparer, () => [[0, 0, preparer.addOwn?.(batchOutcomesMax) ?? 0]]);
   }
 
-  #hold(submission: Submission): void {
-    this.#held = submission;
-    this.#parts.environment.setTimer(Math.min(Math.ceil(this.#lastCommitMs), HOLD_MS_MAX), () => {
-      if (this.#held !== submission) return;
-      this.#held = undefined;
-      this.#parts.turns.request();
-    });
-  }
-
   #areSubmissionsDue(): boolean {
-    if (this.#waiting.length === 0 || this.#held || this.#inFlight.length >= BATCHES_IN_FLIGHT_MAX) return false;
+    if (this.#waiting.length === 0 || this.#inFlight.length >= BATCHES_IN_FLIGHT_MAX) return false;
     if (this.#awaitsOwnChange() || this.#preparer?.isWaiting) return false;
     return this.#inFlight.length < SMALL_BATCHES_IN_FLIGHT_MAX || this.#waitingBytes >= BATCH_REQUEST_BYTES_MIN;
   }
@@ -162,7 +150,7 @@ export class Sequencer implements Term {
     const { zab, environment, batchOutcomesMax } = this.#parts;
     const first = zab.nextZxid(batchOutcomesMax);
     if (first === undefined) return;
-    preparer.begin(first, this.#parts.capacities.bytesMax);
+    preparer.begin(partsOf(first), this.#parts.capacities.bytesMax);
     const origins = fill();
     const batch: Batch = [origins, ...preparer.finish()];
     const span = origins.reduce((sum, [, , count]) => sum + count, 0);
@@ -191,7 +179,7 @@ export class Sequencer implements Term {
       if (outcomes > 0 && outcomes + count > this.#parts.batchOutcomesMax) break;
       this.#waiting.shift();
       preparer.add(next);
-      origins.push([next.incarnation, next.sequence, count]);
+      origins.push([next.submitterId, next.sequence, count]);
       outcomes += count;
       bytes += next.requests.length;
     }

@@ -1,6 +1,7 @@
-import { Queue, Reader, Writer } from "@pocketzoo/protocol";
+import { Reader, Writer } from "@pocketzoo/protocol";
+import { Queue, randomId } from "@pocketzoo/utilities";
 import { invariant } from "@pocketzoo/zab";
-import { type Environment, randomId } from "../environment.ts";
+import type { Environment } from "../environment.ts";
 import type { Run, Submission } from "../links/messages.ts";
 import type { Counters } from "../reporting/counters.ts";
 import type { Turns } from "../turns.ts";
@@ -34,7 +35,7 @@ export class Submitter<Waiter> {
   readonly #turns: Turns;
   readonly #counters: Counters;
   readonly #requestsMax: number;
-  #incarnation: number;
+  #submitterId: number;
   #sequence = 0;
   #unanswered = new Queue<Sealed<Waiter>>();
   #unsent: Sealed<Waiter>[] = [];
@@ -50,12 +51,12 @@ export class Submitter<Waiter> {
     this.#turns = turns;
     this.#counters = counters;
     this.#requestsMax = requestsMax;
-    this.#incarnation = randomId(environment);
+    this.#submitterId = randomId(environment);
   }
 
   /** Names this replica's submissions until it restarts or installs a snapshot. */
-  get incarnation(): number {
-    return this.#incarnation;
+  get submitterId(): number {
+    return this.#submitterId;
   }
 
   get isEmpty(): boolean {
@@ -82,10 +83,10 @@ export class Submitter<Waiter> {
   /** What the leader of `epoch` has not been sent yet. */
   takeUnsent(epoch: number): Submission[] {
     this.#seal();
-    const incarnation = this.#incarnation;
+    const submitterId = this.#submitterId;
     return this.#unsent
       .splice(0)
-      .map(({ sequence, runs, requests }) => ({ type: "submit", epoch, incarnation, sequence, runs, requests }));
+      .map(({ sequence, runs, requests }) => ({ type: "submit", epoch, submitterId, sequence, runs, requests }));
   }
 
   /** For a new leader, or a new link to the same one. */
@@ -108,7 +109,7 @@ export class Submitter<Waiter> {
   abandon(): Waiter[] {
     this.#seal();
     const waiters = this.#unanswered.toArray().flatMap((sealed) => sealed.waiters);
-    this.#incarnation = randomId(this.#environment);
+    this.#submitterId = randomId(this.#environment);
     this.#sequence = 0;
     this.#unanswered = new Queue();
     this.#unsent = [];

@@ -1,8 +1,9 @@
 /** Runs the store. Its calls are synchronous: Node's asynchronous ones would queue behind the application's. */
 
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { monotonicMs } from "@pocketzoo/protocol";
-import { decode, RetryingDisk, Store } from "@pocketzoo/storage";
+import { RetryingDisk, Store } from "@pocketzoo/storage";
+import { decode } from "@pocketzoo/transport";
+import { monotonicMs } from "@pocketzoo/utilities";
 import type { Zxid } from "@pocketzoo/zab";
 import { toFailure } from "../../errors.ts";
 import type { DiskBoot, DiskOpening, FromDisk } from "./messages.ts";

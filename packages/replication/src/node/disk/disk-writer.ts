@@ -1,5 +1,6 @@
 import { MessageChannel, type MessagePort, type Worker } from "node:worker_threads";
-import { type Disk, type Layout, lendEncoded, lendLogBlock, type Space, Store } from "@pocketzoo/storage";
+import { type Disk, type Layout, lendLogBlock, type Space, Store } from "@pocketzoo/storage";
+import { lendEncoded } from "@pocketzoo/transport";
 import type { Write, Zxid } from "@pocketzoo/zab";
 import { fromFailure } from "../../errors.ts";
 import type { DiskOpening, FromDisk } from "./messages.ts";

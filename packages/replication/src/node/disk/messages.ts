@@ -1,7 +1,7 @@
 /** What a replica's thread and its disk's worker say to each other. */
 import type { MessagePort } from "node:worker_threads";
 import type { Layout, Space } from "@pocketzoo/storage";
-import type { Failure } from "../../errors.ts";
+import type { Failure } from "@pocketzoo/utilities";
 
 export interface Directories {
   readonly dataDir: string;

@@ -1,6 +1,8 @@
 import { lookup } from "node:dns";
 import { readFileSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
+import type { Listening, Wire } from "@pocketzoo/transport";
+import { failedWire, listen, PortMultiplexer, SocketWire } from "@pocketzoo/transport";
 import {
   formatAddress,
   isLoopback,
@@ -8,15 +10,11 @@ import {
   LookupQueue,
   type LookupSlot,
   parseAddress,
-} from "@pocketzoo/protocol";
+} from "@pocketzoo/utilities";
 import type { PeerId } from "@pocketzoo/zab";
 import type { Environment, Listing } from "../../logic/environment.ts";
-import type { Wire } from "../../logic/links/wire.ts";
-import { listen } from "./listen.ts";
-import { type LinkOptions, type LinkSecurity, type Listening, type Sibling, siblingKey } from "./options.ts";
-import { PortMultiplexer } from "./port-multiplexer.ts";
+import { type LinkOptions, type LinkSecurity, type Sibling, siblingKey } from "./options.ts";
 import { aliasesOf, resolveListing } from "./resolver.ts";
-import { failedWire, SocketWire } from "./socket-wire.ts";
 import type { SecureLinks } from "./tls.ts";
 
 const SOCKETS_MAX = 1024;

@@ -1,13 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { Address } from "@pocketzoo/protocol";
-
-/** PEM text. */
-export interface Certificates {
-  readonly key: string;
-  readonly cert: string;
-  readonly ca?: string;
-  readonly passphrase?: string;
-}
+import type { Certificates, Listening } from "@pocketzoo/transport";
 
 export interface SecretSecurity {
   /** At least one. Two peers link if they have any in common. */
@@ -20,9 +12,6 @@ export interface CertificateSecurity {
 }
 
 export type LinkSecurity = SecretSecurity | CertificateSecurity | null;
-
-/** An absent host means every interface. */
-export type Listening = Pick<Address, "port"> & Partial<Pick<Address, "host">>;
 
 export interface LinkOptions {
   /** Null for a replica that no other can dial. */

@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
-import { type Address, abortable, formatAddress, type Lookup, parseAddress, timeoutSignal } from "@pocketzoo/protocol";
+import type { Listening } from "@pocketzoo/transport";
+import { type Address, abortable, formatAddress, type Lookup, parseAddress, timeoutSignal } from "@pocketzoo/utilities";
 import type { Listing } from "../../logic/environment.ts";
-import type { Listening } from "./options.ts";
 
 export const LISTED_MAX = 1024;
 export const DISCOVERY_TIMEOUT_MS = 5000;

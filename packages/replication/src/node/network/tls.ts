@@ -8,12 +8,12 @@ import {
   type TLSSocket,
   type Server as TlsServer,
 } from "node:tls";
-import { type Address, formatAddress, InvalidOptionError, type Lookup, monotonicMs } from "@pocketzoo/protocol";
-import type { Wire } from "../../logic/links/wire.ts";
+import type { Wire } from "@pocketzoo/transport";
+import { SocketWire } from "@pocketzoo/transport";
+import { type Address, formatAddress, InvalidOptionError, type Lookup, monotonicMs } from "@pocketzoo/utilities";
 import { certificateFault } from "./certificate-check.ts";
 import type { CertificateSecurity, LinkSecurity, SecretSecurity } from "./options.ts";
 import { KeyChooser, keysOf, type SharedKey } from "./shared-keys.ts";
-import { SocketWire } from "./socket-wire.ts";
 
 const LINK_HANDSHAKE_MS = 3000;
 const REPORT_INTERVAL_MS = 60_000;

@@ -1,7 +1,7 @@
 import type { NodeReply } from "../replies.ts";
 import { $, element, show } from "./dom.ts";
 import { count } from "./format.ts";
-import { fragmentOf, link, type View } from "./view.ts";
+import { fragmentOf, link, type PageView } from "./view.ts";
 
 const PLACES_MAX = 200;
 
@@ -14,7 +14,7 @@ interface Place {
 /** By view, least recently used first. */
 const places = new Map<string, Place>();
 
-export function placeOf(view: View): Place {
+export function placeOf(view: PageView): Place {
   const key = fragmentOf(view);
   const place = places.get(key) ?? { scrollTop: 0 };
   places.delete(key);
@@ -22,7 +22,7 @@ export function placeOf(view: View): Place {
   return place;
 }
 
-export function showChildren(view: View, { path, stat, children, next }: NodeReply): void {
+export function showChildren(view: PageView, { path, stat, children, next }: NodeReply): void {
   const items = children.map((name) => element("li", {}, link(name, { node: `${path === "/" ? "" : path}/${name}` })));
   const isPart = children.length < stat.numChildren;
   const share = isPart ? `, ${count(children.length)}${view.filter ? " matching" : ""} on this page` : "";

@@ -2,12 +2,12 @@
 import type { HoldersReply } from "../replies.ts";
 import { $, badge, type Content, show, showRows } from "./dom.ts";
 import { count, shownPart, time } from "./format.ts";
-import { link, type View } from "./view.ts";
+import { link, type PageView } from "./view.ts";
 
 /** Undefined for a node that is no recipe's. */
 export type Holders = HoldersReply | Error | undefined;
 
-export function showHolders(view: View, holders: Holders): void {
+export function showHolders(view: PageView, holders: Holders): void {
   const reply = holders instanceof Error ? undefined : holders;
   const { rows = [], previous, next } = reply?.contenders ?? {};
   const page = (label: string, from: number | undefined): Content[] =>

@@ -1,4 +1,4 @@
-import type { Latencies, StatusReply } from "../replies.ts";
+import type { LatenciesJson, StatusReply } from "../replies.ts";
 import { $, show } from "./dom.ts";
 
 const PLOT_MS = 60_000;
@@ -15,7 +15,7 @@ interface Point {
   readonly values: readonly (number | undefined)[];
 }
 
-type Measure = (before: Latencies, after: Latencies, spanMs: number) => number | undefined;
+type Measure = (before: LatenciesJson, after: LatenciesJson, spanMs: number) => number | undefined;
 
 let readings: StatusReply[] = [];
 
@@ -30,7 +30,7 @@ export function showPlots(reading: StatusReply): void {
 }
 
 /** Interpolates inside the bucket, as Prometheus does. */
-function percentile99(before: Latencies, after: Latencies, boundsMs: readonly number[]): number | undefined {
+function percentile99(before: LatenciesJson, after: LatenciesJson, boundsMs: readonly number[]): number | undefined {
   let rank = 0.99 * (after.count - before.count);
   if (rank <= 0) return undefined;
   for (const [index, boundMs] of boundsMs.entries()) {

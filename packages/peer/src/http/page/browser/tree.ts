@@ -6,13 +6,13 @@ import { placeOf, showChildren } from "./node-children.ts";
 import { download, showContent } from "./node-content.ts";
 import { type Holders, showHolders } from "./node-holders.ts";
 import { ask, keepReading, peerTimeMs, type RequestError } from "./peer.ts";
-import { currentView, fragmentOf, link, type View } from "./view.ts";
+import { currentView, fragmentOf, link, type PageView } from "./view.ts";
 
 /** These say something about the node. Through any other failure, what was read stays on show. */
 const FINAL_STATUSES: readonly (number | undefined)[] = [400, 403, 404];
 
 interface Visit {
-  readonly view: Required<View>;
+  readonly view: Required<PageView>;
   /** As last read for this view. */
   last?: { readonly node: NodeReply; readonly readAtMs: number } | undefined;
 }
@@ -91,7 +91,7 @@ async function refresh(current: Visit): Promise<void> {
   }
 }
 
-function showNode(view: View, node: NodeReply, holders: Holders): void {
+function showNode(view: PageView, node: NodeReply, holders: Holders): void {
   Object.assign($("#node"), { hidden: false, className: "" });
   $("#filter").hidden = node.stat.numChildren === 0 && !view.filter;
   const isCovered = !(holders instanceof Error) && holders?.coversChildren === true;

@@ -4,7 +4,8 @@
  *   a batch's body     "commands", outcomes, (version, records)
  *   a snapshot         "commands" (and a `Header`), chunks that are each a series of values, (chunks that are each a batch)
  */
-import { DataDirMismatchError, decode, encodeApart } from "@pocketzoo/storage";
+import { DataDirMismatchError } from "@pocketzoo/storage";
+import { decode, encodeApart } from "@pocketzoo/transport";
 import type { Entry, Zxid } from "@pocketzoo/zab";
 import type { Batch } from "../../writes/batch.ts";
 import { after, readSeries, SeriesWriter, withoutEscapes } from "./series.ts";
@@ -15,7 +16,7 @@ const FIRST_CHUNK = Buffer.from(KIND);
 const BATCH_CHUNK = Buffer.of(0xd4, 0x1f, 0);
 const CHUNK_BYTES = 256 * 1024;
 /** The state holds commands at some depth of its own, so its limit is well above theirs. */
-const VALUE_DEPTH_MAX = 1000;
+export const VALUE_DEPTH_MAX = 1000;
 export const COMMAND_DEPTH_MAX = 200;
 
 /** A series of commands; or for a change of members or version, the reason to refuse it, or null. */
@@ -63,7 +64,7 @@ export function encodeSnapshot({ version, unrecorded, series, batches }: Snapsho
 }
 
 export function encodeSnapshotOfVersion2(series: readonly Uint8Array[]): Uint8Array[] {
-  return [FIRST_CHUNK, ...series.map(withoutEscapes)];
+  return [FIRST_CHUNK, ...series.map((each) => withoutEscapes(each))];
 }
 
 export function decodeSnapshot([first, ...chunks]: readonly Uint8Array[]): Snapshot {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { Packr } from "msgpackr";
 import { Escaper, unescaped } from "./values.ts";
 
@@ -51,11 +52,24 @@ export function readSeries(series: Uint8Array): unknown[] {
   return escaped ? packr.unpackMultiple(escaped).map(unescaped) : packr.unpackMultiple(series);
 }
 
-/** For a peer of format version 2, which knows no escapes. The values that needed them change, alike for every reader. */
-export function withoutEscapes(series: Uint8Array): Uint8Array {
+/**
+ * For a peer of format version 2, which knows no escapes. A value that needs one changes, alike for every reader. With
+ * `onLeftOut` it is left out instead, and that is told its place.
+ */
+export function withoutEscapes(series: Uint8Array, onLeftOut?: (at: number) => void): Uint8Array {
   if (!after(ESCAPED, series)) return series;
   const packr = newPackr();
-  return Buffer.concat(readSeries(series).map((value) => packr.pack(value)));
+  const parts: Uint8Array[] = [];
+  for (const [at, value] of readSeries(series).entries()) {
+    if (!onLeftOut || needsNoEscape(value)) parts.push(packr.pack(value));
+    else onLeftOut(at);
+  }
+  return Buffer.concat(parts);
+}
+
+/** An object without a prototype may come back as a plain one, as an instance does. */
+function needsNoEscape(value: unknown): boolean {
+  return isDeepStrictEqual(structuredClone(newPackr().unpack(newPackr().pack(value))), structuredClone(value));
 }
 
 /** What follows the prefix, if the bytes start with it. */

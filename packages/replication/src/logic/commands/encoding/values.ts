@@ -24,7 +24,7 @@ const TYPED_ARRAYS = [
   BigUint64Array,
 ];
 
-/** Copies values. Instances become plain objects, and subclasses of the built-in types become those types. */
+/** Copies values. Instances become plain objects, arrays keep only their elements, and subclasses of the built-in types become those types. */
 export class Escaper {
   hasEscaped = false;
   readonly #depthMax: number;

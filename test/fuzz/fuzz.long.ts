@@ -1,0 +1,3 @@
+import { testInputs } from "./test-inputs.ts";
+
+testInputs(9600, 1);
