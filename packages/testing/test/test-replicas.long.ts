@@ -70,6 +70,27 @@ test("a partition cuts off the leader at once, outlasts its restart, and heals",
   assert.deepEqual(lists[id], ["majority", "minority"]);
 });
 
+test("under traffic, a leader has stepped down by the time that its partition resolves", async (t) => {
+  const { group } = await startLists(t);
+  for (let round = 1; round <= 20; round++) {
+    const leader = await group.leader(PATIENTLY);
+    await Promise.all(group.replicas.map((replica) => replica.sync()));
+    let isBusy = true;
+    const traffic = group.replicas.map(async (replica) => {
+      while (isBusy) await replica.submit(round);
+    });
+    await leader.sync();
+
+    await group.partition(leader.id);
+
+    const { role } = leader;
+    isBusy = false;
+    await group.heal();
+    await Promise.all(traffic);
+    assert.equal(role, "looking", `round ${round}`);
+  }
+});
+
 test("with every replica apart, the wait for a leader says why there is none", async (t) => {
   const { group } = await startLists(t);
   await group.partition(1, 2, 3);

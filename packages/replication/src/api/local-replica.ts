@@ -40,8 +40,8 @@ export class LocalReplica implements Running, CallTarget {
     return this.#logic;
   }
 
-  async status(): Promise<PeerStatus> {
-    return this.logic.replicator.status();
+  status(): Promise<PeerStatus> {
+    return this.call("status", []);
   }
 
   withThread<Result>(task: (thread: CallTarget) => Promise<Result>): Promise<Result> {

@@ -1,6 +1,5 @@
 import type { Transferable } from "node:worker_threads";
 import { type Disk, MemoryDisk, type MemoryFiles } from "@pocketzoo/storage";
-import { setImmediate } from "@pocketzoo/utilities";
 import type { MemberChange, PeerId, Zxid } from "@pocketzoo/zab";
 import { type BackupPart, BackupStream } from "../backup/backup-stream.ts";
 import type { Intent } from "../logic/links/cards.ts";
@@ -13,7 +12,8 @@ import type { LinkSecurity, Sibling } from "./network/options.ts";
 
 /** What the application's thread can ask of any running replica. Arguments and results can cross threads. */
 export interface ReplicaCalls {
-  status(): PeerStatus;
+  /** As of the end of a turn. Between turns, a leader may have lost its links and not yet its role. */
+  status(): Promise<PeerStatus>;
   metrics(): ReplicaMetrics;
   reconfigure(change: MemberChange): Promise<boolean>;
   /** With discovery: resolves with whether its vote is with another member. The caller bounds the wait. */
@@ -53,7 +53,7 @@ export function replicaCalls<Waiter>(owner: ReplicatorOwner<Waiter>, runtime: Pa
   const backups = new Map<number, BackupStream>();
   let lastBackupId = 0;
   return {
-    status: () => replicator.status(),
+    status: () => replicator.turns.settled().then(() => replicator.status()),
     metrics: () => replicator.metrics(),
     reconfigure: (change) => owner.reconfigure(change),
     handOver: (intent) => replicator.handOver(intent),
@@ -73,8 +73,7 @@ export function replicaCalls<Waiter>(owner: ReplicatorOwner<Waiter>, runtime: Pa
     partitionFrom(peers) {
       network.block(peers);
       for (const peer of peers) replicator.dropLink(peer);
-      // The next turn draws the consequences.
-      return new Promise((resolve) => setImmediate(resolve));
+      return replicator.turns.settled();
     },
     async stop(wantsFiles) {
       await runtime.stop();
