@@ -109,6 +109,36 @@ test("what could not come back equal is refused, and the series goes on", () => 
   assert.equal(JSON.stringify(readSeries(seriesOf([nested(1000)], writer))), JSON.stringify([nested(1000)]));
 });
 
+test("a Set or Map whose keys would merge in their JSON form is refused", () => {
+  const [a, b] = [new URL("http://localhost/"), new URL("http://localhost/")];
+  for (const value of [new Set([a, b]), new Set([a, a.href]), new Map([a, b].map((key, at) => [key, at]))]) {
+    assert.throws(() => seriesOf([value]), /two keys with one JSON form/);
+  }
+  assert.deepEqual(readSeries(seriesOf([new Set([a, "b"])])), [new Set([a.href, "b"])]);
+});
+
+test("a value that is small in memory, but far past the limit once written out, is refused unread", () => {
+  let readCount = 0;
+  const leaf = {
+    get count() {
+      assert.ok(++readCount <= 1000, "it read past the limit");
+      return 1;
+    },
+  };
+  const doubled = Array.from({ length: 100 }).reduce((half) => [half, half], leaf);
+  const writer = new SeriesWriter(1000);
+  for (const value of [
+    doubled,
+    new Array(2 ** 32 - 1),
+    Array(900).fill(Buffer.alloc(2 ** 24)),
+    Array(900).fill("x".repeat(2 ** 24)),
+  ]) {
+    assert.throws(() => writer.add(value, 1000), /takes more than the limit of 1000 bytes/);
+  }
+  writer.add(Array(997).fill(0), 1000);
+  assert.deepEqual(readSeries(writer.take()), [Array(997).fill(0)]);
+});
+
 test("a series without its escapes has the same commands", () => {
   const series = withoutEscapes(seriesOf([{ amount: -0 }, { constructor: 1, toJSON: 1 }, "\uffff"]));
   assert.deepEqual(readSeries(series), [{ amount: 0 }, { constructor: 1, toJSON: 1 }, "\uffff"]);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Packr } from "msgpackr";
-import { Escaper, unescaped } from "./values.ts";
+import { Escaper, tooLarge, unescaped } from "./values.ts";
 
 /** Opens a series that has escapes. It is a msgpack extension that nothing else writes. */
 const ESCAPED = Buffer.of(0xd4, 0x1e, 0);
@@ -23,8 +23,8 @@ export class SeriesWriter {
   /** Throws, and adds nothing, if the value could not come back equal or takes more than `bytesMax`. */
   add(value: unknown, bytesMax: number = Number.POSITIVE_INFINITY): void {
     try {
-      const part = this.#packr.pack(this.#escaper.copy(value));
-      if (part.length > bytesMax) throw new RangeError(`it takes ${part.length} bytes, and the limit is ${bytesMax}`);
+      const part = this.#packr.pack(this.#escaper.copy(value, bytesMax));
+      if (part.length > bytesMax) throw tooLarge(bytesMax);
       this.#parts.push(part);
       this.#bytes += part.length;
     } catch (error) {

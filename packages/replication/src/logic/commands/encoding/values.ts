@@ -28,15 +28,25 @@ const TYPED_ARRAYS = [
 export class Escaper {
   hasEscaped = false;
   readonly #depthMax: number;
+  #bytesMax = 0;
+  /** The encoding takes at least this many. A shared part counts each time, and so does a hole. */
+  #bytes = 0;
 
   constructor(depthMax: number) {
     this.#depthMax = depthMax;
   }
 
-  /** Throws if the value could not come back equal. */
-  copy(value: unknown, depth = 0): unknown {
+  /** Throws if the value could not come back equal, or as soon as it is sure to take more than `bytesMax`. */
+  copy(value: unknown, bytesMax: number): unknown {
+    this.#bytesMax = bytesMax;
+    this.#bytes = 0;
+    return this.#copy(value, 0);
+  }
+
+  #copy(value: unknown, depth: number): unknown {
     switch (typeof value) {
       case "string":
+        this.#count(value.length);
         return isPlainText(value) ? value : this.#escape(JSON.stringify(value));
       case "number":
         return Object.is(value, -0) ? this.#escape("-0") : value;
@@ -55,41 +65,51 @@ export class Escaper {
   #copyObject(value: object, depth: number): unknown {
     if (Array.isArray(value)) return this.#copyElements(value, depth);
     if (Object.getPrototypeOf(value) === Object.prototype) return this.#copyProperties(value, depth);
+    if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) this.#count(value.byteLength);
     if (Buffer.isBuffer(value)) return Buffer.from(value.buffer, value.byteOffset, value.byteLength);
     // biome-ignore lint/style/noRestrictedGlobals: it reads no clock
     if (types.isDate(value)) return new Date(value.getTime());
-    if (types.isSet(value)) return new Set(this.#copyElements([...value], depth));
+    if (types.isSet(value)) return withSizeOf(value, new Set(this.#copyElements([...value], depth)));
     if (types.isMap(value)) {
+      this.#count(value.size);
       const copy = new Map<unknown, unknown>();
-      for (const [key, each] of value) copy.set(this.copy(key, depth), this.copy(each, depth));
-      return copy;
+      for (const [key, each] of value) copy.set(this.#copy(key, depth), this.#copy(each, depth));
+      return withSizeOf(value, copy);
     }
     const type = typeNameOf(value);
     const TypedArray = types.isTypedArray(value) && TYPED_ARRAYS.find(({ name }) => name === type);
     if (TypedArray) return new (TypedArray as typeof Uint8Array)(value as Uint8Array);
-    if (hasJsonForm(value)) return this.copy(value.toJSON(), depth);
+    if (hasJsonForm(value)) return this.#copy(value.toJSON(), depth);
     if (type === "Object") return this.#copyProperties(value, depth);
     if (comesBackEqual(value)) return value;
     throw new TypeError(`it holds a value of type ${type} that would not come back equal`);
   }
 
   #copyElements(array: readonly unknown[], depth: number): unknown[] {
+    this.#count(array.length);
     const copy: unknown[] = [];
     for (let at = 0; at < array.length; at++) {
       const element = array[at];
-      copy.push(element === undefined && !(at in array) ? this.#escape("") : this.copy(element, depth));
+      copy.push(element === undefined && !(at in array) ? this.#escape("") : this.#copy(element, depth));
     }
     return copy;
   }
 
   #copyProperties(object: object, depth: number): object {
     const copy: Record<string, unknown> = {};
-    for (const key of Object.keys(object)) {
+    const keys = Object.keys(object);
+    this.#count(keys.length);
+    for (const key of keys) {
       const isPlain = key !== "__proto__" && isPlainText(key);
-      copy[isPlain ? key : this.#escape(JSON.stringify(key))] = this.copy((object as typeof copy)[key], depth);
+      copy[isPlain ? key : this.#escape(JSON.stringify(key))] = this.#copy((object as typeof copy)[key], depth);
     }
     if (Object.getPrototypeOf(object) === null) copy[this.#escape("")] = null;
     return copy;
+  }
+
+  #count(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes > this.#bytesMax) throw tooLarge(this.#bytesMax);
   }
 
   #escape(json: string): string {
@@ -124,6 +144,15 @@ export function typeNameOf(value: object): string {
 
 export function hasJsonForm(value: object): value is { toJSON(): unknown } {
   return typeof (value as { toJSON?: unknown }).toJSON === "function";
+}
+
+export function tooLarge(bytesMax: number): RangeError {
+  return new RangeError(`it takes more than the limit of ${bytesMax} bytes`);
+}
+
+function withSizeOf<Copy extends { size: number }>(original: { size: number }, copy: Copy): Copy {
+  if (copy.size === original.size) return copy;
+  throw new TypeError("it holds a Set or Map that has two keys with one JSON form");
 }
 
 function isPlainText(text: string): boolean {
