@@ -88,7 +88,32 @@ for (const order of ["first", "last"]) {
   });
 }
 
-test("an observer of the last release reads a command from another observer, which has no link to it", async (t) => {
+test("a replica of the last release gets no snapshot that it would read differently", async (t) => {
+  const peers = await reserveAddresses(3);
+  const dataDirs = [1, 2, 3].map(scratchDirectory);
+  const start = (release, id) => startList(t, release, { id, peers, dataDir: dataDirs[id - 1] });
+  const [first, second, away] = await Promise.all([start(present, 1), start(present, 2), start(present, 3)]);
+  await first.submit("\ud83d");
+  await away.close();
+  await pad(first);
+  dataDirs[2] = scratchDirectory();
+
+  const old = await start(previous, 3);
+
+  await until("the leader has turned it away", async () => {
+    const statuses = await Promise.all([first.status(), second.status()]);
+    return statuses.some(({ members }) => /would change.*Upgrade it/.test(members[2].problem));
+  });
+  assert.equal(await first.submit("another"), 82);
+  assert.deepEqual(old.state, { list: [], restores: 0 });
+
+  await old.close();
+  const upgraded = await start(present, 3);
+  await upgraded.sync();
+  assert.deepEqual(upgraded.state.list, first.state.list);
+});
+
+test("an observer of the last release reads the commands of another observer, which has no link to it", async (t) => {
   const addresses = Object.values(await reserveAddresses(3));
   const replicas = [];
   const listed = [];
@@ -103,8 +128,15 @@ test("an observer of the last release reads a command from another observer, whi
     await replicas[at].ready(PATIENTLY);
   }
 
-  await replicas[2].submit(Object.create(null));
+  const commands = [Object.create(null), "\ud83d", "kept", { amount: -0 }];
+  const answers = await Promise.allSettled([...commands.map((each) => replicas[2].submit(each)), replicas[2].sync()]);
 
-  await replicas[1].sync();
-  assert.deepEqual(replicas[1].state.list, [{}]);
+  assert.deepEqual(
+    answers.map(({ value, reason }) => reason?.code ?? value),
+    [1, "INVALID_COMMAND", 2, "INVALID_COMMAND", undefined],
+  );
+  for (const replica of replicas) {
+    await replica.sync();
+    assert.deepEqual(replica.state.list, [{}, "kept"]);
+  }
 });

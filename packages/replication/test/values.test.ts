@@ -139,9 +139,9 @@ test("a value that is small in memory, but far past the limit once written out, 
   assert.deepEqual(readSeries(writer.take()), [Array(997).fill(0)]);
 });
 
-test("a series without its escapes has the same commands", () => {
-  const series = withoutEscapes(seriesOf([{ amount: -0 }, { constructor: 1, toJSON: 1 }, "\uffff"]));
-  assert.deepEqual(readSeries(series), [{ amount: 0 }, { constructor: 1, toJSON: 1 }, "\uffff"]);
+test("a series without its escapes has no changed command", () => {
+  const { series } = withoutEscapes(seriesOf([{ amount: -0 }, { constructor: 1, toJSON: 1 }, "\uffff"]));
+  assert.deepEqual(readSeries(series), [{ constructor: 1, toJSON: 1 }, "\uffff"]);
 });
 
 test("digests tell results apart, but not the order of keys", () => {
@@ -232,10 +232,9 @@ test("a large object that is returned again, or what cannot be encoded, agrees w
   assert.ok(!digestsAgree(digestOf(small), digestOf(1)));
 });
 
-test("for the last release, a value that would change can be left out, and the others keep their order", () => {
-  const leftOut = [];
+test("for the last release, a value that would change is left out, and the others keep their order", () => {
   const values = ["a", "\ud83d", "\uffff", { amount: -0 }, Object.create(null), new Array(1), Buffer.of(1)];
-  const series = withoutEscapes(seriesOf(values), (at) => leftOut.push(at));
+  const { series, leftOut } = withoutEscapes(seriesOf(values));
   assert.deepEqual(
     [readSeries(series), leftOut],
     [

@@ -4,7 +4,7 @@ import { invariant } from "./invariant.ts";
 import type { Limits, Room } from "./limits.ts";
 import { entryBytes, History } from "./log/history.ts";
 import type { Lineage } from "./log/lineage.ts";
-import { OutgoingSnapshots } from "./log/outgoing-snapshots.ts";
+import { type OpenSnapshotFor, OutgoingSnapshots } from "./log/outgoing-snapshots.ts";
 import type { Checkpoint, Entry, EpochRecord, Progress, Stored, Write } from "./log/stored.ts";
 import { isAfterFounding, originOf, ownMembership } from "./membership/ensemble.ts";
 import type { Seat } from "./membership/membership.ts";
@@ -42,11 +42,17 @@ export class ZabState {
   readonly #diskTimeout: DiskTimeout;
   #lastAppend: "recent" | "quiet" | "sealed" = "sealed";
 
-  constructor(id: PeerId, limits: Limits, stored: Stored, openSnapshot: (follower?: PeerId) => SnapshotSource) {
+  constructor(
+    id: PeerId,
+    limits: Limits,
+    stored: Stored,
+    openSnapshot: () => SnapshotSource,
+    openSnapshotFor: OpenSnapshotFor,
+  ) {
     this.id = id;
     this.limits = limits;
     this.openSnapshot = openSnapshot;
-    this.outgoingSnapshots = new OutgoingSnapshots(openSnapshot, limits.failureTicks);
+    this.outgoingSnapshots = new OutgoingSnapshots(openSnapshotFor, limits.failureTicks);
     this.snapshotBytes = stored.snapshotBytes;
     this.loggedBytes = stored.replayedBytes ?? 0;
     this.witness = new Witness(stored.sightings ?? []);

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { doubted } from "./disks/doubt.ts";
+import { doubted, hasDoubt, liftDoubt, undoFounding } from "./disks/doubt.ts";
 import { isBehind } from "./disks/witness.ts";
 import { invariant } from "./invariant.ts";
 import { DEFAULT_LIMITS, type Limits, type Room } from "./limits.ts";
 import { Compaction } from "./log/compaction.ts";
 import { reaches } from "./log/lineage.ts";
 import type { Checkpoint, EpochRecord, Sighting, Stored } from "./log/stored.ts";
-import { type EnsembleRecord, isAfterFounding, originOf } from "./membership/ensemble.ts";
-import { type DiskId, isSeated, type Member, type Membership, type PeerId } from "./membership/membership.ts";
+import type { EnsembleRecord } from "./membership/ensemble.ts";
+import type { DiskId, Member, Membership, PeerId } from "./membership/membership.ts";
 import type { LivePeers } from "./membership/reconfiguration.ts";
 import type { Message, Notice } from "./messages.ts";
 import { Election, NO_BALLOT } from "./roles/election.ts";
@@ -20,8 +20,10 @@ import { earlier, type Position, type Zxid } from "./zxid.ts";
 export interface ZabOptions {
   readonly id: PeerId;
   readonly stored: Stored;
-  /** Called when the application has applied every delivery so far: for a follower, or else for this peer's disk. */
-  readonly openSnapshot: (follower?: PeerId) => SnapshotSource;
+  /** Called when the application has applied every delivery so far. */
+  readonly openSnapshot: () => SnapshotSource;
+  /** For a follower. One that is given none stays out of sync, and each turn asks again. Default: `openSnapshot`. */
+  readonly openSnapshotFor?: (follower: PeerId) => SnapshotSource | undefined;
   /** Asked before each vote, and before the peer starts to lead or follow. Default: always. */
   readonly mayTakePart?: () => boolean;
   readonly limits?: Limits;
@@ -67,10 +69,10 @@ export class Zab {
   #ticks = 0;
 
   constructor(options: ZabOptions) {
-    const { id, stored, openSnapshot, limits = DEFAULT_LIMITS } = options;
+    const { id, stored, openSnapshot, openSnapshotFor = openSnapshot, limits = DEFAULT_LIMITS } = options;
     this.#newDiskId = options.newDiskId ?? randomUUID;
     this.#mayTakePart = options.mayTakePart ?? (() => true);
-    this.#replica = new ZabState(id, limits, stored, openSnapshot);
+    this.#replica = new ZabState(id, limits, stored, openSnapshot, openSnapshotFor);
     this.#compaction = new Compaction(this.#replica);
     this.#state = new Election(this.#replica);
   }
@@ -258,23 +260,13 @@ export class Zab {
   /** Leaves a founding that has failed. The disk takes a new id, and is again a copy of whatever data it holds. */
   withdraw(): void {
     const replica = this.#replica;
-    const { history, record, durableZxid } = replica;
-    const { ensemble } = record;
-    invariant(this.isEmpty && ensemble, "only a bound disk withdraws, and only before anything was written");
-    if (durableZxid !== history.last) return;
+    invariant(
+      this.isEmpty && this.record.ensemble,
+      "only a bound disk withdraws, and only before anything was written",
+    );
+    if (replica.durableZxid !== replica.history.last) return;
     this.#restart("its founding has failed");
-    if (isAfterFounding(ensemble, history.last)) replica.truncate(history.floor(history.last - 1n) as Zxid);
-    const { sources = [], wasSeveral } = ensemble;
-    const [id, founders] = [sources.at(-1)?.id ?? null, history.latestMembership];
-    const source = id && founders ? { id, founders, originZxid: 0n, sources: sources.slice(0, -1), wasSeveral } : null;
-    replica.updateRecord({
-      diskId: this.#newDiskId(),
-      ensemble: source,
-      seedId: history.last > 0n ? id : null,
-      acceptedEpoch: history.last > 0n ? record.acceptedEpoch : 0,
-      currentEpoch: Math.min(record.currentEpoch, originOf(ensemble).currentEpoch),
-      doubt: source ? "copy" : record.doubt === "damage" ? "damage" : null,
-    });
+    undoFounding(replica, this.#newDiskId());
   }
 
   /** Has the ensemble move to an epoch above this one. */
@@ -357,7 +349,12 @@ export class Zab {
     // Snapshots open before this turn's deliveries are chosen.
     if (this.#mayCompact) this.#compaction.advance();
     this.#deliver();
-    this.#liftDoubt();
+    if (hasDoubt(replica.record) && this.role !== "looking")
+      liftDoubt(
+        replica,
+        this.role === "observing",
+        [...this.#links.values()].map(({ notice }) => notice?.diskId),
+      );
     this.#supersede(replica.deliveredMembership?.supersededBy);
     this.#trim();
     this.#announce();
@@ -390,21 +387,6 @@ export class Zab {
   #restart(reason: string): void {
     this.#look(reason);
     for (const peer of this.#links.keys()) this.#drop(peer);
-  }
-
-  #liftDoubt(): void {
-    const { doubt, diskId, formerDiskIds } = this.record;
-    if ((!doubt && formerDiskIds.length === 0) || this.role === "looking") return;
-    const membership = this.delivered.membership as Membership;
-    if (doubt && (isSeated(membership, diskId) || this.role === "observing"))
-      this.#replica.updateRecord({ doubt: null });
-    // A disk stands for its original only while that holds a seat, and has not been seen to run beside it.
-    const isLinked = (id: DiskId): boolean => [...this.#links.values()].some(({ notice }) => notice?.diskId === id);
-    const kept = formerDiskIds.filter((id) => isSeated(membership, id) && !isLinked(id));
-    if (kept.length === formerDiskIds.length) return;
-    // The commit point goes first: a disk that came back empty would withdraw, and need those ids.
-    this.#replica.append([]);
-    this.#replica.updateRecord({ formerDiskIds: kept });
   }
 
   #supersede(supersededBy: string | undefined): void {

@@ -24,8 +24,10 @@ export interface Machine<Waiter> {
   readonly version?: number | null;
   /** An orderly stop cuts a snapshot. */
   readonly isSavedAtClose?: boolean;
-  /** The state as of this call, for a peer of format version 2 if need be. It has at least one chunk. */
-  snapshot(isForVersion2?: boolean): SnapshotSource;
+  /** The state as of this call. It has at least one chunk. */
+  snapshot(): SnapshotSource;
+  /** Where a peer of format version 2 needs another form. Undefined if that cannot hold the state. */
+  snapshotOfVersion2?(): SnapshotSource | undefined;
   /** The present state stays until `finish`, which may never come. */
   restore(): SnapshotSink;
   /** `body` is what the leader's `Preparer.finish` returned, and `first` is the zxid of its first outcome. */

@@ -19,7 +19,6 @@ import {
 import { RecoveryRefusedError } from "../errors.ts";
 import { type Environment, newDiskId } from "./environment.ts";
 import type { Intent } from "./links/cards.ts";
-import type { Hello } from "./links/hello.ts";
 import { Links } from "./links/links.ts";
 import type { PeerMessage } from "./links/messages.ts";
 import type { Machine } from "./machine.ts";
@@ -34,6 +33,7 @@ import { startUp } from "./startup.ts";
 import type { SyncWaiter } from "./syncs/sync-requests.ts";
 import { Syncs } from "./syncs/syncs.ts";
 import { Turns } from "./turns.ts";
+import { VersionGate } from "./version-gate.ts";
 import { applyEntry } from "./writes/batch.ts";
 import { Capacities, capacityOf, roomOf } from "./writes/capacities.ts";
 import { changeUnknown } from "./writes/goal.ts";
@@ -77,6 +77,7 @@ export class Replicator<Waiter> {
 
   readonly #machine: Machine<Waiter>;
   readonly #links: Links;
+  readonly #gate: VersionGate;
   readonly #engine: MembershipEngine;
   readonly #syncs: Syncs;
   readonly #capacities = new Capacities();
@@ -123,7 +124,8 @@ export class Replicator<Waiter> {
       id: settings.discovery ? idOf(recovery) : settings.id,
       stored,
       limits: settings.zab,
-      openSnapshot: (follower) => machine.snapshot(follower !== undefined && this.#links.versionOf(follower) === 2),
+      openSnapshot: () => machine.snapshot(),
+      openSnapshotFor: (follower) => this.#gate.snapshotFor(follower),
       mayTakePart: () => this.#engine.mayTakePart,
       newDiskId: () => newDiskId(environment),
     });
@@ -136,7 +138,7 @@ export class Replicator<Waiter> {
         diskId: this.zab.record.diskId,
         address: this.#engine.survey.address,
       }),
-      refusal: (hello) => this.#versionRefusal(hello) ?? this.#engine.refusal(hello),
+      refusal: (hello) => this.#gate.refusal(hello) ?? this.#engine.refusal(hello),
       trustedHosts: () => this.#engine.survey.trustedHosts,
       probed: (link) => this.#engine.survey.accept(link),
       up: (peer) => this.#input(() => this.#linkUp(peer)),
@@ -144,6 +146,7 @@ export class Replicator<Waiter> {
       heard: (peer) => this.zab.heardFrom(peer),
       received: (peer, message) => this.#input(() => this.#receive(peer, message)),
     });
+    this.#gate = new VersionGate(machine, this.#links);
     this.#engine = new MembershipEngine({
       settings,
       environment,
@@ -197,10 +200,7 @@ export class Replicator<Waiter> {
       // Time spent paused is not counted against anyone: their messages are waiting to be read.
       const elapsedMs = Math.min(nowMs - this.#lastTickMs, 2 * this.settings.tickMs);
       this.#lastTickMs = nowMs;
-      for (const hello of this.#links.hellos()) {
-        const refusal = this.#versionRefusal(hello);
-        if (refusal) this.#links.drop(hello.from, refusal);
-      }
+      this.#gate.tick(elapsedMs);
       this.zab.tick();
       this.#syncs.tick();
       if (this.isServing && this.hasPeerOfVersion2) this.#syncs.answerByEntry();
@@ -303,13 +303,6 @@ export class Replicator<Waiter> {
       this.#isClosed = true;
       this.environment.fail(error);
     }
-  }
-
-  /** A peer of format version 2 knows of no versions, and would apply every command by the first one's rules. */
-  #versionRefusal({ versions }: Hello): string | undefined {
-    const version = this.#machine.version ?? 1;
-    if (version === 1 || versions.newest > 2) return undefined;
-    return `its release knows no machine versions, and the ensemble is at version ${version}. Upgrade it`;
   }
 
   #linkUp(peer: PeerId): void {

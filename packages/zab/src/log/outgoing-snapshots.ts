@@ -7,6 +7,8 @@ import type { Checkpoint } from "./stored.ts";
 /** In failure timeouts. */
 const KEPT_TIMEOUTS = 60;
 
+export type OpenSnapshotFor = (follower: PeerId) => SnapshotSource | undefined;
+
 interface Kept {
   readonly checkpoint: Checkpoint;
   readonly reopen: () => SnapshotSource;
@@ -18,11 +20,11 @@ interface Kept {
  * sends the same one when it next leads, so each peer pauses at most once for a follower.
  */
 export class OutgoingSnapshots {
-  readonly #openSnapshot: (follower: PeerId) => SnapshotSource;
+  readonly #openSnapshot: OpenSnapshotFor;
   readonly #keptTicks: number;
   readonly #kept = new Map<PeerId, Kept>();
 
-  constructor(openSnapshot: (follower: PeerId) => SnapshotSource, failureTicks: number) {
+  constructor(openSnapshot: OpenSnapshotFor, failureTicks: number) {
     this.#openSnapshot = openSnapshot;
     this.#keptTicks = KEPT_TIMEOUTS * failureTicks;
   }
@@ -33,11 +35,15 @@ export class OutgoingSnapshots {
   }
 
   /** The history has every entry after the checkpoint. */
-  open(peer: PeerId, history: History): { readonly checkpoint: Checkpoint; readonly source: SnapshotSource } {
+  open(
+    peer: PeerId,
+    history: History,
+  ): { readonly checkpoint: Checkpoint; readonly source: SnapshotSource } | undefined {
     const kept = this.#kept.get(peer);
     if (kept && kept.checkpoint.zxid >= history.base) return { checkpoint: kept.checkpoint, source: kept.reopen() };
     this.release(peer);
     const [checkpoint, source] = [history.delivered, this.#openSnapshot(peer)];
+    if (!source) return undefined;
     const { reopen } = source;
     if (reopen) this.#kept.set(peer, { checkpoint, reopen, ticksLeft: this.#keptTicks });
     return { checkpoint, source };

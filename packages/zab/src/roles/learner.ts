@@ -64,6 +64,7 @@ export class Learner {
     if (!this.promise) return;
     const { history } = this.#replica;
     const from = this.#sent ?? this.#begin(this.promise.position.lastZxid);
+    if (from === undefined) return;
     if (this.#snapshot) this.#sendChunks(this.#snapshot);
     if (this.#snapshot) return;
 
@@ -84,13 +85,13 @@ export class Learner {
   }
 
   /** A snapshot is chosen only if it lies beyond the follower's last entry, so no shared entry is ever discarded. */
-  #begin(lastZxid: Zxid): Zxid {
+  #begin(lastZxid: Zxid): Zxid | undefined {
     const { history, work } = this.#replica;
     const shared = history.floor(lastZxid);
-    const method = shared === undefined ? "SNAP" : shared === lastZxid ? "DIFF" : "TRUNC";
-    work.reports.push({ kind: "synced", peer: this.id, method });
     if (shared === undefined) {
-      const { source, checkpoint } = this.#replica.outgoingSnapshots.open(this.id, history);
+      const opened = this.#replica.outgoingSnapshots.open(this.id, history);
+      if (!opened) return undefined;
+      const { source, checkpoint } = opened;
       this.#snapshot = source;
       this.#send({ type: "snapshotBegin", checkpoint });
       this.#sent = checkpoint.zxid;
@@ -98,6 +99,8 @@ export class Learner {
       this.#send({ type: "diff", zxid: shared });
       this.#sent = shared;
     }
+    const method = shared === undefined ? "SNAP" : shared === lastZxid ? "DIFF" : "TRUNC";
+    work.reports.push({ kind: "synced", peer: this.id, method });
     this.#stage = "history";
     this.#caughtUpAt = history.committed;
     return this.#sent;

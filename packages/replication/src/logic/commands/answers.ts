@@ -1,6 +1,11 @@
 import { Queue } from "@pocketzoo/utilities";
 import type { Zxid } from "@pocketzoo/zab";
+import { InvalidCommandError } from "../../errors.ts";
 import { REFUSED } from "./encoding/digest.ts";
+
+const NEEDS_UPGRADE: string =
+  "The command was not applied: it holds a value, such as half an emoji or -0, that a member's earlier release would " +
+  "change. Send it once every member is upgraded.";
 
 export interface Settler {
   resolve(value: unknown): void;
@@ -56,6 +61,13 @@ export class Answers {
     this.#waiting = new Queue();
     return abandoned.map(({ settlers, digests }) => ({ settlers, commandCount: digests.length }));
   }
+}
+
+/** Rejects the commands at these places, which a peer of format version 2 would change. Returns the other callers. */
+export function refuseLeftOut(settlers: readonly Settler[], leftOut: readonly number[]): Settler[] {
+  const refused = new Set(leftOut);
+  for (const at of refused) settlers[at]?.reject(new InvalidCommandError(NEEDS_UPGRADE));
+  return settlers.filter((_, at) => !refused.has(at));
 }
 
 /** Later commands may change the state before a result is given. Only plain data can be copied faithfully. */

@@ -5,7 +5,7 @@ import { CommandRefusedError, MachineVersionError } from "../../errors.ts";
 import { type Machine, type Preparer, sinkInto, snapshotSourceOf, type Term } from "../machine.ts";
 import type { Batch } from "../writes/batch.ts";
 import type { Callers } from "./answers.ts";
-import { Answers, copyOfResult } from "./answers.ts";
+import { Answers, copyOfResult, refuseLeftOut } from "./answers.ts";
 import { Application, type MachineContext, type StateMachine } from "./application.ts";
 import { CommandPreparer } from "./command-preparer.ts";
 import { REFUSED, summaryOf } from "./encoding/digest.ts";
@@ -15,12 +15,20 @@ import {
   decodeSnapshot,
   encodeSnapshot,
   encodeSnapshotOfVersion2,
+  type LeftOut,
   type Outcome,
   type Snapshot,
   valuesOf,
 } from "./encoding/formats.ts";
 import { readSeries } from "./encoding/series.ts";
 import { OutcomeChecker } from "./outcomes.ts";
+
+interface OpenBatch {
+  readonly zxid: Zxid;
+  readonly outcomes: readonly Outcome[];
+  readonly leftOut: LeftOut | undefined;
+  at: number;
+}
 
 /**
  * Puts an application's `StateMachine` on the write path. A request is a series of commands with its length in front, or
@@ -34,7 +42,7 @@ export class CommandMachine implements Machine<Callers> {
   /** Has the ensemble's version. Undefined until its first batch. */
   #context: MachineContext | undefined;
   #outcomes = new OutcomeChecker([]);
-  #batch: { readonly zxid: Zxid; readonly outcomes: readonly Outcome[]; at: number } | undefined;
+  #batch: OpenBatch | undefined;
 
   constructor(machine: StateMachine) {
     this.#application = new Application(machine);
@@ -61,12 +69,16 @@ export class CommandMachine implements Machine<Callers> {
     if (payload) this.#checkVersion(asBatchBody(decode<Batch>(payload).slice(1))[2] ?? 1);
   }
 
-  snapshot(isForVersion2 = false): SnapshotSource {
+  snapshot(): SnapshotSource {
     const context = this.#context;
-    if (!context && !isForVersion2) return snapshotSourceOf(encodeSnapshot(BLANK));
-    const series = this.#application.snapshot(context ?? { version: 1 });
-    if (isForVersion2) return snapshotSourceOf(encodeSnapshotOfVersion2(series));
+    if (!context) return snapshotSourceOf(encodeSnapshot(BLANK));
+    const series = this.#application.snapshot(context);
     return snapshotSourceOf(encodeSnapshot({ ...BLANK, ...context, unrecorded: this.#outcomes.records(), series }));
+  }
+
+  snapshotOfVersion2(): SnapshotSource | undefined {
+    const chunks = encodeSnapshotOfVersion2(this.#application.snapshot(this.#context ?? { version: 1 }));
+    return chunks && snapshotSourceOf(chunks);
   }
 
   restore(): SnapshotSink {
@@ -74,12 +86,12 @@ export class CommandMachine implements Machine<Callers> {
   }
 
   beginBatch(body: readonly unknown[], { zxid }: Pick<Entry, "zxid">): void {
-    const [, outcomes, version = 1, records] = asBatchBody(body);
+    const [, outcomes, version = 1, records, leftOut] = asBatchBody(body);
     invariant(version >= (this.version ?? 1), "an ensemble's version never falls");
     if (version !== this.version) this.#context = { version: this.#checkVersion(version) };
     if (!records) this.#outcomes.trim();
     for (const record of records ?? []) this.#outcomes.check(record);
-    this.#batch = { zxid, outcomes, at: 0 };
+    this.#batch = { zxid, outcomes, leftOut, at: 0 };
   }
 
   applyNext(callers: Callers | undefined): void {
@@ -92,7 +104,10 @@ export class CommandMachine implements Machine<Callers> {
     const results: unknown[] = [];
     const digests = readSeries(outcome).map((command) => this.#apply(command, callers && results));
     this.#outcomes.add(batch.zxid, outcome, digests);
-    if (callers) this.answers.add({ zxid: batch.zxid, settlers: callers.settlers, results, digests });
+    if (!callers) return;
+    const leftOut = batch.leftOut?.[batch.at - 1];
+    const settlers = leftOut ? refuseLeftOut(callers.settlers, leftOut) : callers.settlers;
+    this.answers.add({ zxid: batch.zxid, settlers, results, digests });
   }
 
   /** Call after the entries of a turn. */

@@ -2,7 +2,7 @@ import { Reader } from "@pocketzoo/protocol";
 import type { MemberChange, Zxid } from "@pocketzoo/zab";
 import type { Submission } from "../links/messages.ts";
 import type { Preparer, Term } from "../machine.ts";
-import { type BatchBody, KIND, type Outcome } from "./encoding/formats.ts";
+import { type BatchBody, KIND, type LeftOut, type Outcome } from "./encoding/formats.ts";
 import { withoutEscapes } from "./encoding/series.ts";
 import type { OutcomeChecker } from "./outcomes.ts";
 
@@ -26,6 +26,7 @@ interface Parts {
 export class CommandPreparer implements Preparer {
   readonly #parts: Parts;
   readonly #outcomes: Outcome[] = [];
+  #leftOut: LeftOut | undefined;
   #version: number | null;
   /** The last entry whose outcomes are in a proposed batch. */
   #recordedZxid: Zxid = 0n;
@@ -65,7 +66,10 @@ export class CommandPreparer implements Preparer {
   finish(): BatchBody {
     const records = this.#parts.outcomes.recordsAfter(this.#recordedZxid);
     this.#recordedZxid = records.at(-1)?.[0] ?? this.#recordedZxid;
-    return [KIND, this.#outcomes.splice(0), this.#version as number, records];
+    const body: BatchBody = [KIND, this.#outcomes.splice(0), this.#version as number, records];
+    if (this.#leftOut) body.push(this.#leftOut);
+    this.#leftOut = undefined;
+    return body;
   }
 
   tick(elapsedMs: number): void {
@@ -73,8 +77,14 @@ export class CommandPreparer implements Preparer {
   }
 
   /** A submitter that has no link to a peer of format version 2 cannot know of it, and escapes would stop that peer. */
-  #readable(series: Uint8Array | null): Uint8Array | null {
-    return series && this.#parts.term.hasPeerOfVersion2 ? withoutEscapes(series) : series;
+  #readable(given: Uint8Array | null): Uint8Array | null {
+    if (!given || !this.#parts.term.hasPeerOfVersion2) return given;
+    const { series, leftOut } = withoutEscapes(given);
+    if (leftOut.length > 0) {
+      this.#leftOut ??= {};
+      this.#leftOut[this.#outcomes.length] = leftOut;
+    }
+    return series;
   }
 
   #lowestVersion(): number {

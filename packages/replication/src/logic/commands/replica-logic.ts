@@ -14,7 +14,7 @@ import type { ReplicatorOwner } from "../replicator.ts";
 import { Replicator } from "../replicator.ts";
 import type { ReplicationSettings } from "../settings.ts";
 import type { Context } from "../writes/submitter.ts";
-import type { Callers, Settler } from "./answers.ts";
+import { type Callers, refuseLeftOut, type Settler } from "./answers.ts";
 import type { StateMachine } from "./application.ts";
 import { CommandMachine } from "./command-machine.ts";
 import type { MembershipRequest } from "./command-preparer.ts";
@@ -27,10 +27,6 @@ const PENDING_CALLS_MAX = 1_000_000;
 const PENDING_BYTES_MAX = 256 * 1024 * 1024;
 /** Commands travel together until they are this many bytes, or the turn ends. */
 const SERIES_BYTES = 64 * 1024;
-
-const NEEDS_UPGRADE: string =
-  "The command was not sent: it holds a value, such as half an emoji or -0, that a member's earlier release would " +
-  "change. Send it once every member is upgraded.";
 
 const NO_CHANGE: Context = [null];
 
@@ -141,7 +137,7 @@ export class ReplicaLogic implements ReplicatorOwner<Callers> {
   rejectAll(error: Error): void {
     this.#endSeries();
     const applied = new OutcomeUnknownError(
-      `The command was applied, but its outcome is unconfirmed. ${error.message}`,
+      `The command reached apply, but its outcome is unconfirmed. ${error.message}`,
       {
         cause: error,
       },
@@ -222,14 +218,12 @@ export class ReplicaLogic implements ReplicatorOwner<Callers> {
   }
 }
 
-/** Refuses the commands that a peer of format version 2 would not read as they are. */
+/** Refuses the commands that a peer of format version 2 would change. If that peer leads, nobody else will. */
 function forVersion2(request: Request): Request {
   if (!request.series) return request;
-  const refused = new Set<Settler>();
-  const series = withoutEscapes(request.series, (at) => refused.add(request.settlers[at] as Settler));
-  for (const { reject } of refused) reject(new InvalidCommandError(NEEDS_UPGRADE));
-  const settlers = request.settlers.filter((settler) => !refused.has(settler));
-  return { ...request, series, settlers, commandCount: request.commandCount - refused.size };
+  const { series, leftOut } = withoutEscapes(request.series);
+  const settlers = refuseLeftOut(request.settlers, leftOut);
+  return { ...request, series, settlers, commandCount: request.commandCount - leftOut.length };
 }
 
 function refusalError(refusal: string): Error {

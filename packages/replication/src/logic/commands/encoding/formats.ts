@@ -1,7 +1,7 @@
 /**
  * How a state machine's commands and state are stored. Format version 2 has nothing of what is in brackets.
  *
- *   a batch's body     "commands", outcomes, (version, records)
+ *   a batch's body     "commands", outcomes, (version, records, and any commands that were left out)
  *   a snapshot         "commands" (and a `Header`), chunks that are each a series of values, (chunks that are each a batch)
  */
 import { DataDirMismatchError } from "@pocketzoo/storage";
@@ -25,7 +25,16 @@ export type Outcome = Uint8Array | string | null;
 /** A digest of what `apply` gave for each command of an earlier entry. */
 export type OutcomeRecord = [zxid: Zxid, digests: number[]];
 
-export type BatchBody = [kind: typeof KIND, outcomes: Outcome[], version?: number, records?: OutcomeRecord[]];
+/** By the place of a series in its batch: the commands that the leader took out for a peer of format version 2. */
+export type LeftOut = Record<number, number[]>;
+
+export type BatchBody = [
+  kind: typeof KIND,
+  outcomes: Outcome[],
+  version?: number,
+  records?: OutcomeRecord[],
+  leftOut?: LeftOut,
+];
 
 interface Header {
   /** The ensemble's. Null until its first batch: the state is then each replica's initial one, and has no values. */
@@ -63,8 +72,15 @@ export function encodeSnapshot({ version, unrecorded, series, batches }: Snapsho
   ];
 }
 
-export function encodeSnapshotOfVersion2(series: readonly Uint8Array[]): Uint8Array[] {
-  return [FIRST_CHUNK, ...series.map((each) => withoutEscapes(each))];
+/** Undefined if a value would change. */
+export function encodeSnapshotOfVersion2(series: readonly Uint8Array[]): Uint8Array[] | undefined {
+  const chunks: Uint8Array[] = [FIRST_CHUNK];
+  for (const each of series) {
+    const readable = withoutEscapes(each);
+    if (readable.leftOut.length > 0) return undefined;
+    chunks.push(readable.series);
+  }
+  return chunks;
 }
 
 export function decodeSnapshot([first, ...chunks]: readonly Uint8Array[]): Snapshot {

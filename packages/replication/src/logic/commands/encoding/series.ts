@@ -52,19 +52,17 @@ export function readSeries(series: Uint8Array): unknown[] {
   return escaped ? packr.unpackMultiple(escaped).map(unescaped) : packr.unpackMultiple(series);
 }
 
-/**
- * For a peer of format version 2, which knows no escapes. A value that needs one changes, alike for every reader. With
- * `onLeftOut` it is left out instead, and that is told its place.
- */
-export function withoutEscapes(series: Uint8Array, onLeftOut?: (at: number) => void): Uint8Array {
-  if (!after(ESCAPED, series)) return series;
+/** For a peer of format version 2, which knows no escapes. `leftOut` has the places of the values that it would change. */
+export function withoutEscapes(series: Uint8Array): { readonly series: Uint8Array; readonly leftOut: number[] } {
+  const leftOut: number[] = [];
+  if (!after(ESCAPED, series)) return { series, leftOut };
   const packr = newPackr();
   const parts: Uint8Array[] = [];
   for (const [at, value] of readSeries(series).entries()) {
-    if (!onLeftOut || needsNoEscape(value)) parts.push(packr.pack(value));
-    else onLeftOut(at);
+    if (needsNoEscape(value)) parts.push(packr.pack(value));
+    else leftOut.push(at);
   }
-  return Buffer.concat(parts);
+  return { series: Buffer.concat(parts), leftOut };
 }
 
 /** An object without a prototype may come back as a plain one, as an instance does. */
