@@ -243,3 +243,23 @@ test("for the last release, a value that would change is left out, and the other
     ],
   );
 });
+
+test("for the last release, each random value is left out or comes back equal", () => {
+  const withPrototypes = (value) => structuredClone(value);
+  let [keptCount, leftOutCount] = [0, 0];
+  for (let seed = 1; seed <= 1000; seed++) {
+    const random = new Random(seed);
+    const values = Array.from({ length: 4 }, () => draw(random, 2));
+    const { series, leftOut } = withoutEscapes(seriesOf(values));
+    const kept = values.filter((_, at) => !leftOut.includes(at));
+    assert.deepEqual(withPrototypes(readSeries(series)), withPrototypes(kept), `seed ${seed}`);
+    keptCount += kept.length;
+    leftOutCount += leftOut.length;
+  }
+  assert.ok(keptCount > leftOutCount && leftOutCount > 0);
+});
+
+test("for the last release, an invalid date and the deepest Map are kept beside an escape", () => {
+  const deep = Array.from({ length: 1000 }).reduce((inner) => new Map([[1, inner]]), 1);
+  assert.deepEqual(withoutEscapes(seriesOf([new Date(Number.NaN), deep, -0])).leftOut, [2]);
+});

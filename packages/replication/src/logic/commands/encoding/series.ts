@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { Packr } from "msgpackr";
 import { Escaper, tooLarge, unescaped } from "./values.ts";
 
@@ -59,15 +58,16 @@ export function withoutEscapes(series: Uint8Array): { readonly series: Uint8Arra
   const packr = newPackr();
   const parts: Uint8Array[] = [];
   for (const [at, value] of readSeries(series).entries()) {
-    if (needsNoEscape(value)) parts.push(packr.pack(value));
-    else leftOut.push(at);
+    if (wouldChange(value)) leftOut.push(at);
+    else parts.push(packr.pack(value));
   }
   return { series: Buffer.concat(parts), leftOut };
 }
 
-/** An object without a prototype may come back as a plain one, as an instance does. */
-function needsNoEscape(value: unknown): boolean {
-  return isDeepStrictEqual(structuredClone(newPackr().unpack(newPackr().pack(value))), structuredClone(value));
+function wouldChange(value: unknown): boolean {
+  const escaper = new Escaper(Number.POSITIVE_INFINITY);
+  escaper.copy(value, Number.POSITIVE_INFINITY);
+  return escaper.hasPreventedChange;
 }
 
 /** What follows the prefix, if the bytes start with it. */

@@ -27,6 +27,8 @@ const TYPED_ARRAYS = [
 /** Copies values. Instances become plain objects, arrays keep only their elements, and subclasses of the built-in types become those types. */
 export class Escaper {
   hasEscaped = false;
+  /** An escape stood for what would change without it. A plain object will do for one without a prototype. */
+  hasPreventedChange = false;
   readonly #depthMax: number;
   #bytesMax = 0;
   /** The encoding takes at least this many. A shared part counts each time, and so does a hole. */
@@ -47,7 +49,7 @@ export class Escaper {
     switch (typeof value) {
       case "string":
         this.#count(value.length);
-        return isPlainText(value) ? value : this.#escape(JSON.stringify(value));
+        return this.#copyText(value, !survivesMsgpack(value));
       case "number":
         return Object.is(value, -0) ? this.#escape("-0") : value;
       case "object":
@@ -100,11 +102,15 @@ export class Escaper {
     const keys = Object.keys(object);
     this.#count(keys.length);
     for (const key of keys) {
-      const isPlain = key !== "__proto__" && isPlainText(key);
-      copy[isPlain ? key : this.#escape(JSON.stringify(key))] = this.#copy((object as typeof copy)[key], depth);
+      const name = this.#copyText(key, key === "__proto__" || !survivesMsgpack(key));
+      copy[name] = this.#copy((object as typeof copy)[key], depth);
     }
-    if (Object.getPrototypeOf(object) === null) copy[this.#escape("")] = null;
+    if (Object.getPrototypeOf(object) === null) copy[this.#escape("", false)] = null;
     return copy;
+  }
+
+  #copyText(text: string, wouldChange: boolean): string {
+    return wouldChange || text.charAt(0) === ESCAPE ? this.#escape(JSON.stringify(text), wouldChange) : text;
   }
 
   #count(bytes: number): void {
@@ -112,8 +118,9 @@ export class Escaper {
     if (this.#bytes > this.#bytesMax) throw tooLarge(this.#bytesMax);
   }
 
-  #escape(json: string): string {
+  #escape(json: string, wouldChange = true): string {
     this.hasEscaped = true;
+    this.hasPreventedChange ||= wouldChange;
     return ESCAPE + json;
   }
 }
@@ -155,9 +162,8 @@ function withSizeOf<Copy extends { size: number }>(original: { size: number }, c
   throw new TypeError("it holds a Set or Map that has two keys with one JSON form");
 }
 
-function isPlainText(text: string): boolean {
-  const first = text.charAt(0);
-  return first !== ESCAPE && first !== BYTE_ORDER_MARK && text.isWellFormed();
+function survivesMsgpack(text: string): boolean {
+  return text.charAt(0) !== BYTE_ORDER_MARK && text.isWellFormed();
 }
 
 /** For the rarer built-in types, such as errors and regular expressions. */
