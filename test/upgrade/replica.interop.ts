@@ -113,6 +113,25 @@ test("a replica of the last release gets no snapshot that it would read differen
   assert.deepEqual(upgraded.state.list, first.state.list);
 });
 
+test("a replica that is rolled back during a snapshot gets another, in its own format", async (t) => {
+  const peers = await reserveAddresses(3);
+  const start = (release, id) => startList(t, release, { id, peers, dataDir: scratchDirectory() });
+  const [first, , away] = await Promise.all([1, 2, 3].map((id) => start(present, id)));
+  await away.sync();
+  await away.close();
+  await pad(first);
+  const { startReplica } = await import(new URL("replication.js", present.entry).href);
+  const machine = { apply() {}, snapshot: () => [], restore: () => assert.fail("It cannot restore.") };
+  const faulty = await closing(t, startReplica({ id: 3, peers, dataDir: scratchDirectory(), machine }));
+  await assert.rejects(faulty.sync(), /restore threw/);
+  await faulty.close();
+
+  const old = await start(previous, 3);
+
+  await old.sync();
+  assert.deepEqual(old.state, { list: first.state.list, restores: 1 });
+});
+
 test("an observer of the last release reads the commands of another observer, which has no link to it", async (t) => {
   const addresses = Object.values(await reserveAddresses(3));
   const replicas = [];

@@ -6,26 +6,42 @@ import { VersionGate } from "../src/logic/version-gate.ts";
 const OLD = { from: 2, incarnation: 7, versions: { oldest: 1, newest: 2 } };
 const UPGRADED = { from: 2, incarnation: 8, versions: { oldest: 2, newest: 3 } };
 
-test("a withheld snapshot keeps only that peer out, and is taken again only once it has restarted", () => {
-  const state = { values: [-0], snapshotCount: 0 };
+function gateOf(values) {
+  const state = { values, hello: OLD, snapshotCount: 0, dropped: [] };
   const snapshot = () => {
     state.snapshotCount++;
     return state.values;
   };
   const machine = new CommandMachine({ apply() {}, snapshot, restore() {} });
-  const dropped = [];
-  let hello = OLD;
-  const gate = new VersionGate(machine, { hellos: () => [hello], drop: (id) => dropped.push(id) });
   state.snapshotCount = 0;
+  return {
+    state,
+    gate: new VersionGate(machine, { hellos: () => [state.hello], drop: (id) => state.dropped.push(id) }),
+  };
+}
 
-  assert.deepEqual([gate.snapshotFor(2), gate.snapshotFor(2), state.snapshotCount], [undefined, undefined, 1]);
-  state.values = [0];
-  gate.tick();
-  assert.deepEqual(dropped, [2]);
+test("a withheld snapshot keeps only that peer out, and only for a while", () => {
+  const { state, gate } = gateOf([-0]);
+  assert.equal(gate.snapshotFor(2), undefined);
+
+  gate.tick(9999);
+  assert.deepEqual(state.dropped, [2]);
   assert.match(gate.refusal(OLD), /would change/);
   assert.deepEqual([gate.refusal(UPGRADED), gate.refusal({ ...OLD, from: 3 })], [undefined, undefined]);
 
-  hello = { ...OLD, incarnation: 9 };
-  assert.equal(gate.refusal(hello), undefined);
+  gate.tick(1);
+  assert.equal(gate.refusal(OLD), undefined);
+});
+
+test("a withheld snapshot is taken again only for another process", () => {
+  const { state, gate } = gateOf([-0]);
+  for (let round = 0; round < 3; round++) {
+    assert.equal(gate.snapshotFor(2), undefined);
+    assert.match(gate.refusal(OLD), /would change/);
+    gate.tick(10_000);
+  }
+  assert.equal(state.snapshotCount, 1);
+
+  Object.assign(state, { values: [0], hello: { ...OLD, incarnation: 9 } });
   assert.ok(gate.snapshotFor(2));
 });

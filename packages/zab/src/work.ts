@@ -48,8 +48,8 @@ export class Work {
 export interface SnapshotSource {
   next(): Uint8Array | undefined;
   cancel(): void;
-  /** Gives the same chunks again, at any later time. For a snapshot that is costly to open. */
-  readonly reopen?: () => SnapshotSource;
+  /** For a snapshot that is costly to open: gives the same chunks again, unless their receiver can no longer use them. */
+  readonly reopen?: () => SnapshotSource | undefined;
 }
 
 /** Takes the chunks of a `SnapshotSource`. */

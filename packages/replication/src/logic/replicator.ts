@@ -200,7 +200,7 @@ export class Replicator<Waiter> {
       // Time spent paused is not counted against anyone: their messages are waiting to be read.
       const elapsedMs = Math.min(nowMs - this.#lastTickMs, 2 * this.settings.tickMs);
       this.#lastTickMs = nowMs;
-      this.#gate.tick();
+      this.#gate.tick(elapsedMs);
       this.zab.tick();
       this.#syncs.tick();
       if (this.isServing && this.hasPeerOfVersion2) this.#syncs.answerByEntry();

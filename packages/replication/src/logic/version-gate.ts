@@ -3,45 +3,68 @@ import type { Hello } from "./links/hello.ts";
 import type { Links } from "./links/links.ts";
 import type { Machine } from "./machine.ts";
 
+/** Then the peer is let in again, since another leader may have synced it. If it makes the quorum, that costs an election. */
+const REFUSED_MS = 10_000;
+
 const UNREADABLE_STATE =
   "it needs a snapshot with a value, such as half an emoji or -0, that its release would change. Upgrade it";
+
+interface Withheld {
+  /** No second snapshot is taken for this process, since one may pause a leader until it is deposed. */
+  readonly incarnation: number;
+  refusedMs: number;
+}
 
 /** Keeps out a peer of format version 2 whose state would come to differ from the others'. */
 export class VersionGate {
   readonly #machine: Machine<never>;
   readonly #links: Pick<Links, "hellos" | "drop">;
-  /** The processes whose snapshot was withheld. Each is tried once, since a try may pause a leader until it is deposed. */
-  readonly #withheldIncarnations = new Map<PeerId, number>();
+  readonly #withheld = new Map<PeerId, Withheld>();
 
   constructor(machine: Machine<never>, links: Pick<Links, "hellos" | "drop">) {
     this.#machine = machine;
     this.#links = links;
   }
 
-  refusal({ from, versions, incarnation }: Hello): string | undefined {
-    if (versions.newest > 2) return undefined;
+  refusal(hello: Hello): string | undefined {
+    if (!isOfVersion2(hello)) return undefined;
     // It would apply every command by the first version's rules.
     const version = this.#machine.version ?? 1;
     if (version > 1)
       return `its release knows no machine versions, and the ensemble is at version ${version}. Upgrade it`;
-    return this.#withheldIncarnations.get(from) === incarnation ? UNREADABLE_STATE : undefined;
+    return this.#withheld.get(hello.from)?.refusedMs ? UNREADABLE_STATE : undefined;
   }
 
   /** If there is none that the follower would read as it is, the next tick drops its link. */
   snapshotFor(follower: PeerId): SnapshotSource | undefined {
-    const machine = this.#machine;
-    const hello = this.#links.hellos().find(({ from }) => from === follower);
-    if (!hello || hello.versions.newest > 2 || !machine.snapshotOfVersion2) return machine.snapshot();
-    if (this.refusal(hello)) return undefined;
-    const source = machine.snapshotOfVersion2();
-    if (!source) this.#withheldIncarnations.set(follower, hello.incarnation);
-    return source;
+    if (!this.#machine.snapshotOfVersion2) return this.#machine.snapshot();
+    const hello = this.#helloOf(follower);
+    if (!hello || this.refusal(hello)) return undefined;
+    const source = isOfVersion2(hello) ? this.#snapshotOfVersion2(hello) : this.#machine.snapshot();
+    const isSameFormat = (): boolean => this.#helloOf(follower)?.versions.newest === hello.versions.newest;
+    return source && { ...source, reopen: () => (isSameFormat() ? source.reopen?.() : undefined) };
   }
 
-  tick(): void {
+  tick(elapsedMs: number): void {
     for (const hello of this.#links.hellos()) {
       const refusal = this.refusal(hello);
       if (refusal) this.#links.drop(hello.from, refusal);
     }
+    for (const each of this.#withheld.values()) each.refusedMs = Math.max(0, each.refusedMs - elapsedMs);
   }
+
+  #snapshotOfVersion2({ from, incarnation }: Hello): SnapshotSource | undefined {
+    const wasTried = this.#withheld.get(from)?.incarnation === incarnation;
+    const source = wasTried ? undefined : this.#machine.snapshotOfVersion2?.();
+    if (!source) this.#withheld.set(from, { incarnation, refusedMs: REFUSED_MS });
+    return source;
+  }
+
+  #helloOf(peer: PeerId): Hello | undefined {
+    return this.#links.hellos().find(({ from }) => from === peer);
+  }
+}
+
+function isOfVersion2({ versions }: Hello): boolean {
+  return versions.newest <= 2;
 }

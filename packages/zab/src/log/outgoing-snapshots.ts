@@ -11,7 +11,7 @@ export type OpenSnapshotFor = (follower: PeerId) => SnapshotSource | undefined;
 
 interface Kept {
   readonly checkpoint: Checkpoint;
-  readonly reopen: () => SnapshotSource;
+  readonly reopen: () => SnapshotSource | undefined;
   ticksLeft: number;
 }
 
@@ -40,7 +40,8 @@ export class OutgoingSnapshots {
     history: History,
   ): { readonly checkpoint: Checkpoint; readonly source: SnapshotSource } | undefined {
     const kept = this.#kept.get(peer);
-    if (kept && kept.checkpoint.zxid >= history.base) return { checkpoint: kept.checkpoint, source: kept.reopen() };
+    const reopened = kept && kept.checkpoint.zxid >= history.base && kept.reopen();
+    if (reopened) return { checkpoint: kept.checkpoint, source: reopened };
     this.release(peer);
     const [checkpoint, source] = [history.delivered, this.#openSnapshot(peer)];
     if (!source) return undefined;
