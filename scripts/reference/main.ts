@@ -33,6 +33,7 @@ const OPTIONS: TypeDocOptions & PluginOptions = {
   groupOrder: ["Functions", "Interfaces", "Type Aliases", "Classes", "*"],
   excludeExternals: true,
   excludeInternal: true,
+  excludeProtected: true,
   // Line numbers would make the pages stale with every edit.
   disableSources: true,
   hidePageHeader: true,
