@@ -10,7 +10,10 @@ async function startList(t, { entry }: Release, options, version?: number) {
   const state = { list: [], restores: 0 };
   const machine = {
     ...(version && { version }),
-    apply: (command) => state.list.push(command.padding ? "padding" : command),
+    apply(command) {
+      if (command === "negate the first") state.list[0] *= -1;
+      else return state.list.push(command.padding ? "padding" : command);
+    },
     snapshot: () => [...state.list],
     restore: (values) => Object.assign(state, { list: [...values], restores: state.restores + 1 }),
   };
@@ -111,6 +114,34 @@ test("a replica of the last release gets no snapshot that it would read differen
   const upgraded = await start(present, 3);
   await upgraded.sync();
   assert.deepEqual(upgraded.state.list, first.state.list);
+});
+
+test("a replica that was turned away makes the quorum once the value has gone", async (t) => {
+  const peers = await reserveAddresses(3);
+  const dataDirs = [1, 2, 3].map(scratchDirectory);
+  const start = (release, id) => startList(t, release, { id, peers, dataDir: dataDirs[id - 1] });
+  const replicas = await Promise.all([1, 2, 3].map((id) => start(previous, id)));
+  for (const replica of replicas) await replica.sync();
+  for (const at of [0, 1]) {
+    await replicas[at].close();
+    replicas[at] = await start(present, at + 1);
+    await replicas[at].sync();
+  }
+  await replicas.pop().close();
+  await replicas[0].submit(0);
+  await replicas[0].submit("negate the first");
+  await pad(replicas[0]);
+  const old = await start(previous, 3);
+  const hasRefused = async (replica) => /would change/.test((await replica.status()).members[2].problem);
+  await until("it is turned away", async () => (await Promise.all(replicas.map(hasRefused))).includes(true));
+  const [leader, follower] = replicas[0].role === "leading" ? replicas : replicas.toReversed();
+  await leader.submit("negate the first");
+
+  await follower.close();
+
+  await old.ready(PATIENTLY);
+  assert.equal(await old.submit("another"), 82);
+  assert.equal(old.state.list[0], 0);
 });
 
 test("a replica that is rolled back during a snapshot gets another, in its own format", async (t) => {

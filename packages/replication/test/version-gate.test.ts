@@ -14,10 +14,9 @@ function gateOf(values) {
   };
   const machine = new CommandMachine({ apply() {}, snapshot, restore() {} });
   state.snapshotCount = 0;
-  return {
-    state,
-    gate: new VersionGate(machine, { hellos: () => [state.hello], drop: (id) => state.dropped.push(id) }),
-  };
+  const zab = { delivered: { zxid: 1 }, establishedEpoch: 1 };
+  const links = { hellos: () => [state.hello], drop: (id) => state.dropped.push(id) };
+  return { state, zab, gate: new VersionGate(machine, links, zab) };
 }
 
 test("a withheld snapshot keeps only that peer out, and only for a while", () => {
@@ -33,9 +32,10 @@ test("a withheld snapshot keeps only that peer out, and only for a while", () =>
   assert.equal(gate.refusal(OLD), undefined);
 });
 
-test("a withheld snapshot is taken again only for another process", () => {
-  const { state, gate } = gateOf([-0]);
+test("a leader that serves takes a withheld snapshot again only for another process", () => {
+  const { state, zab, gate } = gateOf([-0]);
   for (let round = 0; round < 3; round++) {
+    zab.delivered.zxid++;
     assert.equal(gate.snapshotFor(2), undefined);
     assert.match(gate.refusal(OLD), /would change/);
     gate.tick(10_000);
@@ -44,4 +44,27 @@ test("a withheld snapshot is taken again only for another process", () => {
 
   Object.assign(state, { values: [0], hello: { ...OLD, incarnation: 9 } });
   assert.ok(gate.snapshotFor(2));
+});
+
+test("a leader without a quorum takes a withheld snapshot again, once for each state", () => {
+  const { state, zab, gate } = gateOf([-0]);
+  zab.establishedEpoch = undefined;
+  for (const zxid of [1, 1, 2, 2]) {
+    zab.delivered.zxid = zxid;
+    assert.equal(gate.snapshotFor(2), undefined);
+    gate.tick(10_000);
+  }
+  assert.equal(state.snapshotCount, 2);
+
+  state.values = [0];
+  zab.delivered.zxid = 3;
+  assert.ok(gate.snapshotFor(2));
+
+  zab.establishedEpoch = 2;
+  assert.ok(gate.snapshotFor(2));
+});
+
+test("a state with an object without a prototype is withheld", () => {
+  assert.equal(gateOf([{ names: Object.create(null) }]).gate.snapshotFor(2), undefined);
+  assert.ok(gateOf([{ names: {} }, "\uffff"]).gate.snapshotFor(2));
 });

@@ -146,7 +146,7 @@ export class Replicator<Waiter> {
       heard: (peer) => this.zab.heardFrom(peer),
       received: (peer, message) => this.#input(() => this.#receive(peer, message)),
     });
-    this.#gate = new VersionGate(machine, this.#links);
+    this.#gate = new VersionGate(machine, this.#links, this.zab);
     this.#engine = new MembershipEngine({
       settings,
       environment,

@@ -1,4 +1,4 @@
-import type { PeerId, SnapshotSource } from "@pocketzoo/zab";
+import type { PeerId, SnapshotSource, Zab, Zxid } from "@pocketzoo/zab";
 import type { Hello } from "./links/hello.ts";
 import type { Links } from "./links/links.ts";
 import type { Machine } from "./machine.ts";
@@ -7,11 +7,12 @@ import type { Machine } from "./machine.ts";
 const REFUSED_MS = 10_000;
 
 const UNREADABLE_STATE =
-  "it needs a snapshot with a value, such as half an emoji or -0, that its release would change. Upgrade it";
+  "it needs a snapshot with a value, such as half an emoji, -0 or an object without a prototype, that its release would change. Upgrade it";
 
 interface Withheld {
-  /** No second snapshot is taken for this process, since one may pause a leader until it is deposed. */
   readonly incarnation: number;
+  /** Of the state that it could not read. */
+  readonly zxid: Zxid;
   refusedMs: number;
 }
 
@@ -19,11 +20,17 @@ interface Withheld {
 export class VersionGate {
   readonly #machine: Machine<never>;
   readonly #links: Pick<Links, "hellos" | "drop">;
+  readonly #zab: Pick<Zab, "delivered" | "establishedEpoch">;
   readonly #withheld = new Map<PeerId, Withheld>();
 
-  constructor(machine: Machine<never>, links: Pick<Links, "hellos" | "drop">) {
+  constructor(
+    machine: Machine<never>,
+    links: Pick<Links, "hellos" | "drop">,
+    zab: Pick<Zab, "delivered" | "establishedEpoch">,
+  ) {
     this.#machine = machine;
     this.#links = links;
+    this.#zab = zab;
   }
 
   refusal(hello: Hello): string | undefined {
@@ -54,10 +61,20 @@ export class VersionGate {
   }
 
   #snapshotOfVersion2({ from, incarnation }: Hello): SnapshotSource | undefined {
-    const wasTried = this.#withheld.get(from)?.incarnation === incarnation;
-    const source = wasTried ? undefined : this.#machine.snapshotOfVersion2?.();
-    if (!source) this.#withheld.set(from, { incarnation, refusedMs: REFUSED_MS });
+    const last = this.#withheld.get(from);
+    if (last?.incarnation === incarnation && !this.#mayTryAgain(last)) {
+      last.refusedMs = REFUSED_MS;
+      return undefined;
+    }
+    const source = this.#machine.snapshotOfVersion2?.();
+    if (source) this.#withheld.delete(from);
+    else this.#withheld.set(from, { incarnation, zxid: this.#zab.delivered.zxid, refusedMs: REFUSED_MS });
     return source;
+  }
+
+  /** A snapshot may pause a leader until it is deposed. Without a quorum nothing is served, and the state stands still. */
+  #mayTryAgain({ zxid }: Withheld): boolean {
+    return this.#zab.establishedEpoch === undefined && this.#zab.delivered.zxid !== zxid;
   }
 
   #helloOf(peer: PeerId): Hello | undefined {

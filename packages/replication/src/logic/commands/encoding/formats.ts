@@ -76,7 +76,7 @@ export function encodeSnapshot({ version, unrecorded, series, batches }: Snapsho
 export function encodeSnapshotOfVersion2(series: readonly Uint8Array[]): Uint8Array[] | undefined {
   const chunks: Uint8Array[] = [FIRST_CHUNK];
   for (const each of series) {
-    const readable = withoutEscapes(each);
+    const readable = withoutEscapes(each, "state");
     if (readable.leftOut.length > 0) return undefined;
     chunks.push(readable.series);
   }

@@ -51,23 +51,25 @@ export function readSeries(series: Uint8Array): unknown[] {
   return escaped ? packr.unpackMultiple(escaped).map(unescaped) : packr.unpackMultiple(series);
 }
 
-/** For a peer of format version 2, which knows no escapes. `leftOut` has the places of the values that it would change. */
-export function withoutEscapes(series: Uint8Array): { readonly series: Uint8Array; readonly leftOut: number[] } {
+/**
+ * For a peer of format version 2, which knows no escapes. `leftOut` has the places of the values that it would change.
+ * An object without a prototype gains one. In a command it does so on every replica; in a state, on that peer alone.
+ */
+export function withoutEscapes(
+  series: Uint8Array,
+  content: "commands" | "state" = "commands",
+): { readonly series: Uint8Array; readonly leftOut: number[] } {
   const leftOut: number[] = [];
   if (!after(ESCAPED, series)) return { series, leftOut };
   const packr = newPackr();
   const parts: Uint8Array[] = [];
   for (const [at, value] of readSeries(series).entries()) {
-    if (wouldChange(value)) leftOut.push(at);
+    const escaper = new Escaper(Number.POSITIVE_INFINITY);
+    escaper.copy(value, Number.POSITIVE_INFINITY);
+    if (escaper.hasPreventedChange || (escaper.hasNullPrototype && content === "state")) leftOut.push(at);
     else parts.push(packr.pack(value));
   }
   return { series: Buffer.concat(parts), leftOut };
-}
-
-function wouldChange(value: unknown): boolean {
-  const escaper = new Escaper(Number.POSITIVE_INFINITY);
-  escaper.copy(value, Number.POSITIVE_INFINITY);
-  return escaper.hasPreventedChange;
 }
 
 /** What follows the prefix, if the bytes start with it. */

@@ -27,8 +27,9 @@ const TYPED_ARRAYS = [
 /** Copies values. Instances become plain objects, arrays keep only their elements, and subclasses of the built-in types become those types. */
 export class Escaper {
   hasEscaped = false;
-  /** An escape stood for what would change without it. A plain object will do for one without a prototype. */
+  /** An escape stood for data that would change without it. */
   hasPreventedChange = false;
+  hasNullPrototype = false;
   readonly #depthMax: number;
   #bytesMax = 0;
   /** The encoding takes at least this many. A shared part counts each time, and so does a hole. */
@@ -105,7 +106,10 @@ export class Escaper {
       const name = this.#copyText(key, key === "__proto__" || !survivesMsgpack(key));
       copy[name] = this.#copy((object as typeof copy)[key], depth);
     }
-    if (Object.getPrototypeOf(object) === null) copy[this.#escape("", false)] = null;
+    if (Object.getPrototypeOf(object) === null) {
+      this.hasNullPrototype = true;
+      copy[this.#escape("", false)] = null;
+    }
     return copy;
   }
 
