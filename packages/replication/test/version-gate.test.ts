@@ -46,7 +46,7 @@ test("a leader that serves takes a withheld snapshot again only for another proc
   assert.ok(gate.snapshotFor(2));
 });
 
-test("a leader without a quorum takes a withheld snapshot again, once for each state", () => {
+test("a leader that is not yet established takes a withheld snapshot again, once for each state", () => {
   const { state, zab, gate } = gateOf([-0]);
   zab.establishedEpoch = undefined;
   for (const zxid of [1, 1, 2, 2]) {

@@ -72,7 +72,7 @@ export class VersionGate {
     return source;
   }
 
-  /** A snapshot may pause a leader until it is deposed. Without a quorum nothing is served, and the state stands still. */
+  /** A snapshot may pause a leader until it is deposed. The state moves only under an established one, so this cannot loop. */
   #mayTryAgain({ zxid }: Withheld): boolean {
     return this.#zab.establishedEpoch === undefined && this.#zab.delivered.zxid !== zxid;
   }
