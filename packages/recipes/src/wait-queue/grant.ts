@@ -1,6 +1,5 @@
 import { channel } from "node:diagnostics_channel";
 import {
-  Alarm,
   baseName,
   checkOptions,
   elapsedMs,
@@ -75,13 +74,11 @@ export class NodeGrant implements Grant {
   readonly path: string;
   readonly #node: QueueNode;
   readonly #holdMsMax: number;
-  readonly #expire: (() => void) | undefined;
   /** Only if the hold is limited. */
   readonly #grantedAt: Instant | undefined;
 
-  /** After `holdMsMax` the node is lost, or else `expire` must end it at once. */
-  constructor(node: QueueNode, holdMsMax: number = Number.POSITIVE_INFINITY, expire?: () => void) {
-    this.#expire = expire;
+  /** After `holdMsMax` the node is lost. */
+  constructor(node: QueueNode, holdMsMax: number = Number.POSITIVE_INFINITY) {
     this.#node = node;
     this.token = node.token;
     this.path = node.path;
@@ -142,7 +139,6 @@ export class NodeGrant implements Grant {
     if (node.hasEnded) return false;
     if (node.session.leaseLeftMs() <= 0) node.lose(node.session.leaseEndReason());
     else if (this.#holdLeftMs() > 0) return true;
-    else if (this.#expire) this.#expire();
     else node.lose(`it was held for longer than holdMsMax, ${this.#holdMsMax} ms`);
     return false;
   }
@@ -161,12 +157,10 @@ export class NodeGrant implements Grant {
 
   #watchClocks(): void {
     const node = this.#node;
-    const alarm = new Alarm(node.zk.runtime);
-    const check = (): void => {
-      if (this.held) alarm.set(Math.max(1, Math.ceil(Math.min(node.session.leaseLeftMs(), this.#holdLeftMs()))), check);
-    };
-    check();
-    node.onEnd(() => alarm.clear());
+    node.watchDeadline(
+      () => this.held,
+      () => Math.min(node.session.leaseLeftMs(), this.#holdLeftMs()),
+    );
   }
 
   #holdLeftMs(): number {

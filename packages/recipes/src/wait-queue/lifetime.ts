@@ -1,4 +1,4 @@
-import type { Runtime } from "@pocketzoo/client";
+import { Alarm, type Runtime } from "@pocketzoo/client";
 import { ignore } from "@pocketzoo/utilities";
 
 /** A node that ends sooner, and whose signal nobody reads, is spared its watch and its timers. */
@@ -71,6 +71,16 @@ export class Lifetime {
     if (!this.#monitors) start();
     else if (this.#monitors.push(start) === 1)
       this.#cancelDelay = this.#runtime.setTimer(MONITOR_DELAY_MS, () => this.#beginMonitoring());
+  }
+
+  /** Asks `isHeld` now, and whenever `leftMs` has run out. Asking must end it if its time is up. */
+  watchDeadline(isHeld: () => boolean, leftMs: () => number): void {
+    const alarm = new Alarm(this.#runtime);
+    const check = (): void => {
+      if (isHeld()) alarm.set(Math.max(1, Math.ceil(leftMs())), check);
+    };
+    check();
+    this.onEnd(() => alarm.clear());
   }
 
   /** Call it once. */

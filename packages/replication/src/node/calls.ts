@@ -31,13 +31,13 @@ export interface ReplicaCalls {
   stop(wantsFiles: boolean): Promise<MemoryFiles | undefined>;
 }
 
-export interface CallTarget<Calls extends Record<keyof Calls, (...args: never[]) => unknown> = ReplicaCalls> {
+export interface CallTarget {
   /** Rejects once the replica has stopped. */
-  call<Name extends keyof Calls>(
+  call<Name extends keyof ReplicaCalls>(
     name: Name,
-    args: Parameters<Calls[Name]>,
+    args: Parameters<ReplicaCalls[Name]>,
     transfer?: Transferable[],
-  ): Promise<Awaited<ReturnType<Calls[Name]>>>;
+  ): Promise<Awaited<ReturnType<ReplicaCalls[Name]>>>;
 }
 
 interface Parts {

@@ -1,5 +1,4 @@
 import {
-  Alarm,
   checkOptions,
   elapsedMs,
   InvalidOptionError,
@@ -49,7 +48,15 @@ export class Delivery implements Grant {
     this.path = claim.group.node.path;
     this.#claim = claim;
     this.#policy = supervision;
-    if (supervision && Number.isFinite(supervision.timeoutMs)) this.#checkTime = limitTime(claim, supervision);
+    if (!supervision || !Number.isFinite(supervision.timeoutMs)) return;
+    const { timeoutMs, timeOut } = supervision;
+    const { runtime } = claim.group.node.zk;
+    const startedAt = now(runtime);
+    const leftMs = (): number => timeoutMs - elapsedMs(runtime, startedAt);
+    this.#checkTime = () => {
+      if (leftMs() <= 0) timeOut();
+    };
+    claim.watchDeadline(() => this.held, leftMs);
   }
 
   get held(): boolean {
@@ -88,21 +95,4 @@ export class Delivery implements Grant {
     if (!this.held) throw this.#claim.reason;
     return this.#claim;
   }
-}
-
-/** Calls `timeOut` when the time is up, or when the returned function finds that it is. */
-function limitTime(claim: Claim, { timeoutMs, timeOut }: Supervision): () => void {
-  const { runtime } = claim.group.node.zk;
-  const [startedAt, alarm] = [now(runtime), new Alarm(runtime)];
-  const leftMs = (): number => timeoutMs - elapsedMs(runtime, startedAt);
-  const checkTime = (): void => {
-    if (leftMs() <= 0) timeOut();
-  };
-  const watchTime = (): void => {
-    if (claim.isHeld) checkTime();
-    if (!claim.hasEnded) alarm.set(Math.max(1, Math.ceil(leftMs())), watchTime);
-  };
-  watchTime();
-  claim.onEnd(() => alarm.clear());
-  return checkTime;
 }
